@@ -1,0 +1,1 @@
+"""Find 3D models from a sketch."""

@@ -1,0 +1,1 @@
+"""Files and arrays from users, turned into meshes and sketches."""
