@@ -1,0 +1,1 @@
+"""Procedural 3D models: Y is up and the front faces +Z."""
