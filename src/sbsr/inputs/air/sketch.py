@@ -1,0 +1,88 @@
+"""The Sketch3D type."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sbsr.errors import SketchError, UsageError
+from sbsr.inputs.air.files import read_bytes, read_drawing
+from sbsr.inputs.air.polylines import Points, resample
+
+MAX_POINTS = 4_000_000
+MAX_COORDINATE = 1e30
+
+
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
+class Sketch3D:
+    """A drawing in space, y up, in any unit. Make one with a `from_...` method; each raises SketchError."""
+
+    points: Points
+    """Every point, (n, 3), finite and read-only. They are never all the same."""
+    strokes: tuple[Points, ...]
+    """The same points as polylines, each of one point or more. A bare cloud has none."""
+
+    def __repr__(self) -> str:
+        return f"<Sketch3D of {len(self.points)} points in {len(self.strokes)} strokes>"
+
+    @classmethod
+    def from_strokes(cls, strokes: Iterable[ArrayLike]) -> Sketch3D:
+        """Copy strokes, each an (n, 3) array. Empty ones are left out."""
+        lines = [line for line in map(_as_points, strokes) if len(line)]
+        points = _checked(np.concatenate(lines) if lines else np.empty((0, 3)))
+        return cls(points, tuple(np.split(points, np.cumsum([len(line) for line in lines[:-1]], dtype=int))))
+
+    @classmethod
+    def from_points(cls, points: ArrayLike) -> Sketch3D:
+        """Copy an (n, 3) cloud of points in no order."""
+        return cls(_checked(_as_points(points).copy()), ())
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str]) -> Sketch3D:
+        """Read `.curves`, `.tilt`, a table, a Kinect recording, or an OBJ, OFF or PLY without faces."""
+        return cls.from_bytes(read_bytes(path), name=os.fspath(path))
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str = "sketch") -> Sketch3D:
+        """Read the content of a file, such as an upload. Messages call it `name`."""
+        try:
+            drawing = read_drawing(data)
+            return cls.from_strokes(drawing) if isinstance(drawing, list) else cls.from_points(drawing)
+        except SketchError as error:
+            raise SketchError(f"{name}: {error}") from error.__cause__
+
+    @property
+    def size(self) -> float:
+        """The diagonal of the bounding box."""
+        return float(np.linalg.norm(np.ptp(self.points, axis=0)))
+
+    def resampled(self, spacing: float) -> Sketch3D:
+        """The strokes with points at equal steps of arc length, at most `spacing`. A cloud stays as it is."""
+        if not spacing > 0:
+            raise UsageError(f"the spacing is {spacing}; give a positive distance")
+        return self.from_strokes(resample(self.strokes, spacing)) if self.strokes else self
+
+
+def _as_points(values: ArrayLike) -> Points:
+    try:
+        points = np.asarray(values, np.float64)
+    except (TypeError, ValueError) as error:
+        raise SketchError("the points are not numbers in rows of three; give (n, 3) arrays") from error
+    if points.size and points.shape[1:] != (3,):
+        raise SketchError(f"the points have shape {points.shape}; give (n, 3) arrays of x, y and z")
+    return points.reshape(-1, 3)
+
+
+def _checked(points: Points) -> Points:
+    if len(points) > MAX_POINTS:
+        raise SketchError(f"the sketch has over {MAX_POINTS:,} points; thin them out")
+    if not (np.abs(points) < MAX_COORDINATE).all():
+        raise SketchError(f"a coordinate is not a number below {MAX_COORDINATE:g}; remove that point")
+    if not len(points) or np.ptp(points, axis=0).max() < 1 / MAX_COORDINATE:
+        raise SketchError("the sketch is blank or a single dot; draw something first")
+    points.flags.writeable = False
+    return points

@@ -1,0 +1,114 @@
+"""`.curves` files, and the mesh formats when they hold only points and lines: OBJ, OFF and PLY."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from sbsr.errors import SketchError
+from sbsr.inputs.air.polylines import Drawing, Points, chain
+from sbsr.inputs.air.rows import Row, is_number, read_numbers, split_rows
+
+IS_A_MESH = "it has faces, so it is a mesh; open it as a model"
+_CUT_SHORT = "it is cut short; save or copy it again"
+_PLY_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"}
+_PLY_TYPES |= {"float": "f4", "double": "f8"}
+_PLY_TYPES |= {np.dtype(code).name: code for code in _PLY_TYPES.values()}
+
+
+def read_curves(rows: list[Row]) -> Drawing:
+    """For each stroke a line `v N`, then N lines `x y z`."""
+    heads: list[Row] = []
+    bodies: list[list[Row]] = []
+    for row in rows:
+        if row.cells[0].split()[:1] == ["v"]:
+            heads.append(Row(row.line, " ".join(row.cells).split()))
+            bodies.append([])
+        elif bodies and any(map(is_number, row.cells)):
+            bodies[-1].append(row)
+    for head, promised, body in zip(heads, read_numbers(heads, [1])[:, 0], bodies, strict=True):
+        if promised != len(body):
+            raise SketchError(
+                f"line {head.line} announces {promised:g} points, but {len(body)} follow; correct the count"
+            )
+    points = read_numbers([row for body in bodies for row in body], range(3))
+    return np.split(points, np.cumsum([len(body) for body in bodies])[:-1])
+
+
+def read_obj(rows: list[Row]) -> Drawing:
+    """`l` statements are strokes. Lone segments, which is how Blender writes a curve, are joined up."""
+    vertices: list[Row] = []
+    lines: list[list[int]] = []
+    for row in rows:
+        keyword, *values = " ".join(row.cells).partition("#")[0].split() or [""]
+        if keyword == "v":
+            vertices.append(Row(row.line, values))
+        elif keyword == "f":
+            raise SketchError(IS_A_MESH)
+        elif keyword == "l":
+            try:
+                numbers = [int(value.partition("/")[0]) for value in values]
+            except ValueError:
+                raise SketchError(f"line {row.line} must list vertex numbers; correct it") from None
+            lines.append([number + len(vertices) if number < 0 else number - 1 for number in numbers])
+    return _connect(read_numbers(vertices, range(3)), lines)
+
+
+def read_off(text: str) -> Drawing:
+    """The text that follows the keyword `OFF`: three counts, then the vertices."""
+    rows = [row for row in split_rows(text) if any(map(is_number, " ".join(row.cells).split()))]
+    if not rows:
+        raise SketchError(_CUT_SHORT)
+    count, faces = read_numbers([Row(rows[0].line, " ".join(rows[0].cells).split())], [0, 1])[0]
+    if faces:
+        raise SketchError(IS_A_MESH)
+    if not 0 <= count < len(rows):
+        raise SketchError(_CUT_SHORT)
+    return read_numbers(rows[1 : int(count) + 1], range(3))
+
+
+def read_ply(data: bytes) -> Drawing:
+    """Vertices, joined into strokes if there is an `edge` element."""
+    try:
+        columns = _ply_columns(data)
+        points = np.stack([columns["vertex"][axis] for axis in "xyz"], axis=1)
+        edges = np.stack(list(columns["edge"].values())[:2], axis=1).astype(int) if "edge" in columns else []
+    except (KeyError, ValueError, IndexError, OverflowError) as error:
+        raise SketchError("it is not a whole PLY file with x, y and z; export it again") from error
+    return _connect(points, np.asarray(edges).tolist())
+
+
+def _ply_columns(data: bytes) -> dict[str, dict[str, Points]]:
+    header, body = re.split(rb"end_header[ \t]*(?:\r\n|\n|\r)", data, maxsplit=1)
+    text = header.decode("latin-1")
+    rows = (
+        split_rows("\n" * len(text.splitlines()) + body.decode("latin-1")) if "format ascii" in text else None
+    )
+    order = ">" if "binary_big_endian" in text else "<"
+    columns = {}
+    for element in re.split(r"[\r\n]\s*element\s", text)[1:]:
+        name, count = element.split()[0], int(element.split()[1])
+        if count <= 0:
+            continue
+        if name in ("face", "tristrips"):
+            raise SketchError(IS_A_MESH)
+        properties = re.findall(r"property\s+(\S+)\s+(\S+)", element)
+        layout = np.dtype([(field, order + _PLY_TYPES[kind]) for kind, field in properties])
+        if rows is None:
+            records, body = np.frombuffer(body, layout, count), body[count * layout.itemsize :]
+            columns[name] = {field: records[field].astype(np.float64) for _, field in properties}
+        elif len(rows) < count:
+            raise SketchError(_CUT_SHORT)
+        else:
+            table, rows = read_numbers(rows[:count], range(len(properties))), rows[count:]
+            columns[name] = {field: values for (_, field), values in zip(properties, table.T, strict=True)}
+    return columns
+
+
+def _connect(points: Points, lines: Sequence[Sequence[int]]) -> Drawing:
+    if not lines:
+        return points
+    if not all(0 <= number < len(points) for line in lines for number in line):
+        raise SketchError(f"a line names a vertex that is not among its {len(points)}; export it again")
+    paths = [list(line) for line in lines if len(line) != 2] + chain(line for line in lines if len(line) == 2)
+    return [points[path] for path in paths]
