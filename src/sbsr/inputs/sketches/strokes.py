@@ -2,28 +2,97 @@
 
 import json
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sbsr.errors import SketchError
 
-CANVAS, SPAN, PEN = 256, 224, 1.5
+CANVAS, SPAN = 256, 224
+STEP = 0.7  # pixels between dabs of the pen; closer dabs change no pixel by more than a tenth
+MAX_DABS = 1_000_000  # enough to black out the canvas twenty times
+SHAPE_CURE = "give a list of strokes, each a list of [x, y] points"
 
 
 def parse_strokes(data: bytes) -> list[ArrayLike]:
-    return list(json.loads(data))
+    """The strokes of a JSON stroke list or of one Quick, Draw! record."""
+    try:
+        document = json.loads(data)
+    except json.JSONDecodeError as error:
+        if error.msg == "Extra data" and error.doc[error.pos] in "[{":
+            raise SketchError("holds several drawings; keep one line of it, as `head -n 1` does") from error
+        raise SketchError(f"invalid JSON at line {error.lineno} ({error.msg}); export it again") from error
+    except (ValueError, RecursionError) as error:
+        raise SketchError("not readable as JSON; save it as UTF-8") from error
+    try:
+        return _strokes(document)
+    except (LookupError, TypeError, ValueError) as error:
+        raise SketchError(f"this JSON is not one drawing; {SHAPE_CURE}") from error
+
+
+def _strokes(document: Any) -> list[ArrayLike]:
+    if isinstance(document, dict):
+        if "drawing" in document:
+            return _from_columns(document["drawing"])
+        document = document["strokes"]
+    strokes = [stroke["points"] if isinstance(stroke, dict) else stroke for stroke in document]
+    strokes = [[(p["x"], p["y"]) if isinstance(p, dict) else p for p in stroke] for stroke in strokes]
+    # A bare Quick, Draw! drawing has two or three rows a stroke, and some row too long to be a point.
+    if all(len(s) in (2, 3) for s in strokes) and any(len(s[0]) > 3 for s in strokes):
+        return _from_columns(strokes)
+    return list(strokes)
+
+
+def _from_columns(strokes: Any) -> list[ArrayLike]:
+    return [list(zip(xs, ys, strict=True)) for xs, ys, *_times in strokes]
 
 
 def draw(strokes: Iterable[ArrayLike]) -> NDArray[np.uint8]:
-    from sbsr._native.canvas import draw_strokes
+    """Centre and scale the strokes, and draw them with an anti-aliased pen 2 pixels wide."""
+    points, ends = _gather(strokes)
+    low, high = points.min(axis=1, keepdims=True), points.max(axis=1, keepdims=True)
+    half = float((high / 2 - low / 2).max())  # halved first, so that no finite input overflows
+    if half == 0:
+        raise SketchError("the sketch is a single dot; draw a line")
+    points = (points - (low / 2 + high / 2)) / half * (SPAN / 2) + (CANVAS - 1) / 2
+    dabs = _dabs(points.astype(np.float32), ends)
 
-    lines = [np.asarray(stroke, np.float64).reshape(-1, 2) for stroke in strokes]
-    if not any(map(len, lines)):
+    # Each dab darkens the 3 x 3 pixels around it, fully within 0.5 px and not at all beyond 1.5 px.
+    near = np.rint(dabs)[:, None] + np.array([[-1], [0], [1]], np.float32)
+    dx2, dy2 = (near - dabs[:, None]) ** 2
+    shade = ((np.sqrt(dy2[:, None] + dx2) - 0.5) * 255).clip(0, 255).astype(np.uint8)
+    x, y = near.astype(np.intp)
+    canvas = np.full(CANVAS * CANVAS, 255, np.uint8)
+    np.minimum.at(canvas, (y[:, None] * CANVAS + x).ravel(), shade.ravel())
+    return canvas.reshape(CANVAS, CANVAS)
+
+
+def _gather(strokes: Iterable[ArrayLike]) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    """All points as rows of x and y, and the place of each stroke's last point."""
+    try:
+        lines = [line for stroke in strokes if (line := np.asarray(stroke, np.float64)).size]
+    except (TypeError, ValueError, OverflowError) as error:
+        raise SketchError(f"a stroke is not an array of numbers; {SHAPE_CURE}") from error
+    if not lines:
         raise SketchError("the sketch is blank; draw something first")
-    points = np.concatenate(lines)
-    low, high = points.min(axis=0), points.max(axis=0)
-    points = (points - (low + high) / 2) * (SPAN / ((high - low).max() or 1)) + CANVAS / 2
-    out = np.full((CANVAS, CANVAS), 255, np.uint8)
-    draw_strokes(points.astype(np.float32), np.cumsum([len(s) for s in lines], dtype=np.int32), PEN, out)
-    return out
+    for line in lines:
+        if line.shape[1:] != (2,):
+            raise SketchError(f"a stroke has shape {line.shape}, not (n, 2); {SHAPE_CURE}")
+    points = np.concatenate(lines).T.copy()
+    if not np.isfinite(points).all():
+        raise SketchError("a stroke has a missing or infinite coordinate; leave that point out")
+    return points, np.cumsum([len(line) for line in lines]) - 1
+
+
+def _dabs(points: NDArray[np.float32], ends: NDArray[np.intp]) -> NDArray[np.float32]:
+    """The points, with more between them so that none in a stroke is over STEP from the next."""
+    moves = np.diff(points, append=points[:, -1:])
+    moves[:, ends] = 0
+    counts = (np.hypot(*moves) / STEP).astype(np.intp) + 1
+    if counts.sum() > MAX_DABS:
+        raise SketchError("the strokes are too many or too long to be one sketch; simplify them")
+    rank = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
+    steps = (moves / counts.astype(np.float32)).repeat(counts, axis=1)
+    dabs: NDArray[np.float32] = points.repeat(counts, axis=1) + steps * rank.astype(np.float32)
+    return dabs
