@@ -1,0 +1,1 @@
+"""Reproduces the shipped weights. Not installed with the package."""
