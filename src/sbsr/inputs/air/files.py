@@ -8,6 +8,7 @@ from pathlib import Path
 from sbsr.errors import SketchError
 from sbsr.inputs.air.polylines import Drawing
 from sbsr.inputs.air.rows import split_rows
+from sbsr.inputs.air.skeleton import Frame, drawn_strokes, is_recording, read_frames
 from sbsr.inputs.air.tables import read_table, split_table
 from sbsr.inputs.air.tilt import read_tilt
 from sbsr.inputs.air.wires import read_curves, read_obj, read_off, read_ply
@@ -49,21 +50,45 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
         raise SketchError(f"{path}: {error.strerror}; give the path of a 3D sketch file") from error
 
 
+def read_recording(path: str | os.PathLike[str]) -> list[Frame]:
+    """The frames of a Kinect skeleton recording."""
+    data = read_bytes(path)
+    try:
+        _check_limits(data)
+        _, body = split_table(split_rows(_text(data)))
+        if not is_recording(body):
+            raise SketchError(
+                "it is no Kinect recording; give rows of a time and 25 joints of x, y, z, state"
+            )
+        return read_frames(body)
+    except SketchError as error:
+        raise SketchError(f"{path}: {error}") from None
+
+
 def read_drawing(data: bytes) -> Drawing:
     """Read any 3D sketch format. The content decides which."""
-    if len(data) > MAX_BYTES:
-        raise SketchError(f"it is larger than {MAX_BYTES >> 20} MiB; save a part of the sketch")
+    _check_limits(data)
     if data.startswith((b"tilT", b"PK\x03\x04")):
         return read_tilt(data)
-    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
-        raise SketchError(f"it has over {MAX_LINES:,} lines; thin its points out")
     if b"end_header" in data[:HEADER_BYTES]:
         return read_ply(data)
-    text = data.decode("utf-8-sig", "replace")
+    text = _text(data)
     if keyword := re.search(r"(^|[\r\n])[ \t]*[STCN]*OFF(?![A-Za-z])", text[:HEADER_BYTES]):
         return read_off("\n" * text.count("\n", 0, keyword.end()) + text[keyword.end() :])
     rows = split_rows(text)
     statements = (" ".join(row.cells).split() for row in rows[:100])
     if vertex := next((words for words in statements if words[0] == "v"), None):
         return read_curves(rows) if len(vertex) == 2 else read_obj(rows)
-    return read_table(*split_table(rows))
+    above, body = split_table(rows)
+    return drawn_strokes(read_frames(body)) if is_recording(body) else read_table(above, body)
+
+
+def _check_limits(data: bytes) -> None:
+    if len(data) > MAX_BYTES:
+        raise SketchError(f"it is larger than {MAX_BYTES >> 20} MiB; save a part of the sketch")
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        raise SketchError(f"it has over {MAX_LINES:,} lines; thin its points out")
+
+
+def _text(data: bytes) -> str:
+    return data.decode("utf-8-sig", "replace")

@@ -1,5 +1,6 @@
 """Strokes as geometry: joining segments into them, and spacing points along them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
@@ -30,6 +31,18 @@ def resample(strokes: Sequence[Points], spacing: float) -> list[Points]:
     step = lengths / np.maximum(counts - 1, 1)
     wanted = along[first][owner] + (np.arange(len(owner)) - starts[owner]) * step[owner]
     return np.split(np.stack([np.interp(wanted, along, axis) for axis in points.T], axis=1), starts[1:])
+
+
+def without_clumps(stroke: Points, step: float) -> Points:
+    """Leave out each point within `step` of the last one kept. The stroke still ends where it did."""
+    points = stroke.tolist()
+    kept = [points[0]]
+    for point in points:
+        if math.dist(point, kept[-1]) >= step:
+            kept.append(point)
+    if len(kept) > 1:
+        kept[-1] = points[-1]
+    return np.array(kept)
 
 
 def chain(segments: Iterable[Sequence[int]]) -> list[list[int]]:

@@ -32,14 +32,14 @@ class Sketch3D:
     @classmethod
     def from_strokes(cls, strokes: Iterable[ArrayLike]) -> Sketch3D:
         """Copy strokes, each an (n, 3) array. Empty ones are left out."""
-        lines = [line for line in map(_as_points, strokes) if len(line)]
+        lines = [line for line in map(as_points, strokes) if len(line)]
         points = _checked(np.concatenate(lines) if lines else np.empty((0, 3)))
         return cls(points, tuple(np.split(points, np.cumsum([len(line) for line in lines[:-1]], dtype=int))))
 
     @classmethod
     def from_points(cls, points: ArrayLike) -> Sketch3D:
         """Copy an (n, 3) cloud of points in no order."""
-        return cls(_checked(_as_points(points).copy()), ())
+        return cls(_checked(as_points(points).copy()), ())
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str]) -> Sketch3D:
@@ -67,7 +67,7 @@ class Sketch3D:
         return self.from_strokes(resample(self.strokes, spacing)) if self.strokes else self
 
 
-def _as_points(values: ArrayLike) -> Points:
+def as_points(values: ArrayLike) -> Points:
     try:
         points = np.asarray(values, np.float64)
     except (TypeError, ValueError) as error:
