@@ -1,38 +1,125 @@
-"""Picture files, Pillow images and arrays, brought to 8-bit levels."""
+"""Picture files, Pillow images and arrays, brought to opaque planes of 8-bit levels."""
 
 from __future__ import annotations
 
 import io
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sbsr.errors import SketchError
+from sbsr.inputs.sketches.planes import Planes, erode
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "WEBP", "TIFF", "AVIF")
+MAX_PIXELS = 80_000_000
+MIN_SIDE = 8
+DRAFT_SIDE = 1000  # a JPEG is decoded at the smallest of its built-in scales that is still this long
+WORKING_SIDE = 2048
+TOO_LARGE = f"the picture has over {MAX_PIXELS // 10**6} megapixels; scale it down"
+DAMAGED = "the picture is damaged or cut short; save or copy it again"
 
-def decode(data: bytes) -> Image:
+
+def open_picture(data: bytes) -> Image:
+    """Read and check a picture's header. Its pixels are decoded when they are first used."""
     from PIL import Image
 
     try:
-        image = Image.open(io.BytesIO(data))
-        image.load()
-    except OSError as error:
-        raise SketchError("not a readable picture; save it as PNG, JPEG or SVG") from error
+        image = Image.open(io.BytesIO(data), formats=FORMATS)
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise SketchError(TOO_LARGE) from error
+    except Image.UnidentifiedImageError as error:
+        kind = "HEIC photos are not supported" if data[4:11] == b"ftyphei" else "not a readable sketch"
+        raise SketchError(f"{kind}; save it as PNG, JPEG, WebP or SVG") from error
+    except Exception as error:  # Pillow's readers raise many types
+        raise SketchError(DAMAGED) from error
+    _check_size(*image.size)
+    scale = DRAFT_SIDE / max(image.size)
+    image.draft(None, (max(int(image.width * scale), 1), max(int(image.height * scale), 1)))
     return image
 
 
-def image_levels(image: Image) -> NDArray[np.uint8]:
-    return array_levels(np.asarray(image.convert("RGBA" if image.has_transparency_data else "L")))
+def image_planes(image: Image) -> Planes:
+    """The planes of an image of any mode, turned as its EXIF orientation says."""
+    from PIL import ExifTags, ImageOps
+
+    _check_size(*image.size)
+    try:
+        image.load()
+        if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+            image = ImageOps.exif_transpose(image)
+    except Exception as error:  # as above
+        raise SketchError(DAMAGED) from error
+    if image.mode.startswith(("I", "F")):  # Pillow's own conversion would clip these at 255
+        return array_planes(np.asarray(image))
+    mode = ("L" if image.mode in ("1", "L", "LA", "La") else "RGB") + "A" * image.has_transparency_data
+    if image.mode != mode:
+        image = image.convert(mode)
+    if max(image.size) > WORKING_SIDE:
+        image = image.reduce(-(-max(image.size) // WORKING_SIDE))
+    return _opaque(np.stack([np.asarray(band) for band in image.split()]))
 
 
-def array_levels(array: ArrayLike) -> NDArray[np.uint8]:
-    levels = np.asarray(array)
-    if levels.dtype != np.uint8:
-        levels = (levels * (255 / max(float(levels.max()), 1e-9))).astype(np.uint8)
-    if levels.ndim == 3 and levels.shape[2] == 4 and levels[..., 3].min() < 255:
-        return ~levels[..., 3]
-    return levels if levels.ndim == 2 else levels[..., :3].min(axis=2)
+def array_planes(array: ArrayLike) -> Planes:
+    """The planes of a (height, width) or (height, width, 1 to 4) array. They may share its memory."""
+    try:
+        values = np.asarray(array)
+    except ValueError as error:
+        raise SketchError("the array's rows differ in length; for strokes use Sketch.from_strokes") from error
+    if values.ndim == 2:
+        values = values[..., None]
+    if values.ndim != 3 or not 1 <= values.shape[2] <= 4 or values.dtype.kind not in "buif":
+        raise SketchError(
+            f"an array of {values.dtype} with shape {np.shape(array)} is not a picture; "
+            "give numbers as (height, width) or (height, width, channels)"
+        )
+    height, width, channels = values.shape
+    _check_size(width, height)
+    levels = values if values.dtype == np.uint8 and values.max() > 1 else _to_levels(values)
+    if max(height, width) > WORKING_SIDE:
+        from PIL import Image
+
+        return image_planes(Image.fromarray(levels[..., 0] if channels == 1 else levels))
+    return _opaque(np.ascontiguousarray(levels.transpose(2, 0, 1)))
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise SketchError(TOO_LARGE)
+    if min(width, height) < MIN_SIDE or max(width, height) > 100 * min(width, height):
+        raise SketchError(f"{width} x {height} pixels is too small or narrow for a sketch; give a larger one")
+
+
+def _to_levels(values: NDArray[Any]) -> NDArray[np.uint8]:
+    """Scale 0 to 1, -1 to 1 or 16 bits to 0 to 255. Values already on that scale keep it."""
+    low, high = min(float(values.min()), 0), float(values.max())
+    if not np.isfinite(high - low):
+        raise SketchError("the picture has NaN or infinite values; replace them with the paper's level")
+    span = max(high - low, 1 if high < 2 else 255)
+    return np.rint((values.astype(np.float32) - low) * (255 / span)).astype(np.uint8)
+
+
+def _opaque(planes: Planes) -> Planes:
+    """Lay planes that end in alpha over white, or over black if the ink is light."""
+    if len(planes) % 2:
+        return planes
+    colour, alpha = planes[:-1], planes[-1]
+    faintest, fullest = int(alpha.min()), int(alpha.max())
+    if faintest == fullest:  # all zero is a fourth channel that nobody filled in
+        return colour
+    if _has_light_ink(colour, alpha > (faintest + fullest) // 2):
+        colour = ~colour
+    return ~((~colour * alpha.astype(np.uint16) + fullest // 2) // fullest).astype(np.uint8)
+
+
+def _has_light_ink(colour: Planes, solid: NDArray[np.bool_]) -> bool:
+    """True for white lines, alone or around dark fills; false for dark lines, even on a white sticker."""
+    dark = solid & (colour.min(axis=0) < 160)
+    darks = np.count_nonzero(dark)
+    if 2 * darks < np.count_nonzero(solid):
+        return darks == 0
+    rim = solid & ~erode(solid, 1)
+    return 2 * np.count_nonzero(rim & dark) < np.count_nonzero(rim)

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sbsr.errors import SketchError
+from sbsr.errors import SketchError, UsageError
 from sbsr.inputs.sketches.cleaning import clean
-from sbsr.inputs.sketches.pictures import array_levels, decode, image_levels
+from sbsr.inputs.sketches.pictures import array_planes, image_planes, open_picture
 from sbsr.inputs.sketches.strokes import draw, parse_strokes
 
 if TYPE_CHECKING:
@@ -25,6 +25,9 @@ SKETCH_SUFFIXES = frozenset(
     | {".pbm", ".pgm", ".ppm", ".svg", ".json", ".ndjson"}
 )
 MAX_BYTES = 256 * 2**20
+MAX_TEXT_BYTES = 16 * 2**20
+# The first character of JSON or XML, past a byte-order mark and the zero bytes of UTF-16.
+TEXT_START = re.compile(rb"[\xef\xbb\xbf\xfe\xff\0\s]{0,4096}([\[{<])(?!ftyp)")
 
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
@@ -44,7 +47,11 @@ class Sketch:
     def from_file(cls, path: str | os.PathLike[str]) -> Sketch:
         """Read a picture, an SVG or a JSON stroke list. The content decides which, not the suffix."""
         try:
-            data = Path(path).read_bytes()
+            with Path(path).open("rb") as file:
+                size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+                if size > MAX_BYTES:
+                    raise SketchError(f"{path}: {_too_long(MAX_BYTES)}")
+                data = file.read(size or MAX_BYTES + 1)
         except OSError as error:
             raise SketchError(f"{path}: {error.strerror}; give the path of a sketch file") from error
         return cls.from_bytes(data, name=os.fspath(path))
@@ -53,21 +60,19 @@ class Sketch:
     def from_bytes(cls, data: bytes, name: str = "sketch") -> Sketch:
         """Read the content of a file, such as an upload. Messages call it `name`."""
         try:
-            if re.match(rb"\s*[\[{]", data):
-                return cls(draw(parse_strokes(data)))
-            return cls(clean(image_levels(decode(data))))
+            return cls(_read(data))
         except SketchError as error:
             raise SketchError(f"{name}: {error}") from error.__cause__
 
     @classmethod
     def from_array(cls, array: ArrayLike) -> Sketch:
         """Clean a grey, RGB or RGBA array of integers, booleans or floats. The array is copied."""
-        return cls(clean(array_levels(array)))
+        return cls(clean(array_planes(array)))
 
     @classmethod
     def from_image(cls, image: Image) -> Sketch:
         """Clean a Pillow image of any mode, turned as its EXIF orientation says."""
-        return cls(clean(image_levels(image)))
+        return cls(clean(image_planes(image)))
 
     @classmethod
     def from_strokes(cls, strokes: Iterable[ArrayLike]) -> Sketch:
@@ -82,4 +87,28 @@ class Sketch:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the cleaned drawing as a picture, in the format that the suffix names."""
-        self.to_image().save(Path(path))
+        try:
+            self.to_image().save(Path(path))
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise UsageError(f"{path}: {cause}; give a .png path in a folder that you can write") from error
+
+
+def _read(data: bytes) -> NDArray[np.uint8]:
+    if not data:
+        raise SketchError("the file is empty; save the sketch again")
+    text = TEXT_START.match(data)
+    limit = MAX_TEXT_BYTES if text else MAX_BYTES
+    if len(data) > limit:
+        raise SketchError(_too_long(limit))
+    if not text:
+        return clean(image_planes(open_picture(data)))
+    if text[1] == b"<":
+        from sbsr.inputs.sketches.svg import render_svg
+
+        return clean(image_planes(render_svg(data)))
+    return draw(parse_strokes(data))
+
+
+def _too_long(limit: int) -> str:
+    return f"over {limit // 2**20} MiB is too large for one sketch; save a single drawing, or a smaller one"

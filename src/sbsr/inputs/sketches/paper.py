@@ -1,0 +1,58 @@
+"""Finding the sheet of paper in a photo."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from sbsr.inputs.sketches.planes import Mask, Planes, dilate, erode
+
+CELL = 4  # the search looks at one pixel in each cell of this side
+TINT = 0.16  # paper in light and in shade differs by less than this in `tint`
+
+
+def find_sheet(ground: Planes, strokes: NDArray[np.uint8]) -> tuple[Mask, NDArray[np.float32]]:
+    """The sheet, less a narrow margin, and its colour.
+
+    `ground` is the photo without its thin dark lines, and `strokes` is how dark those were.
+    """
+    coarse = ground[:, CELL // 2 :: CELL, CELL // 2 :: CELL].astype(np.float32) + 1
+    light = coarse.max(axis=0)
+    smooth = (dilate(coarse, 1) - erode(coarse, 1)).max(axis=0) < 0.1 * light + 2
+    regions, count = ndimage.label(smooth)
+    if count == 0:
+        return np.ones(strokes.shape, bool), coarse.mean(axis=(1, 2))
+
+    def total(values: NDArray[np.floating]) -> NDArray[np.float64]:
+        return np.bincount(regions.ravel(), values.ravel()).astype(np.float64)
+
+    # Paper is large, pale and central, and has ink on it.
+    y, x = (np.hanning(side) + 0.05 for side in light.shape)
+    area = total(np.ones_like(light)).clip(1)
+    colours = np.stack([total(plane) for plane in coarse]) / area
+    main = 1 + np.argmax((total(y[:, None] * x) * colours.min(axis=0) ** 3)[1:])
+    colour = colours[:, main].astype(np.float32)
+
+    # A hard shadow splits off regions of the same tint. So would a grey table, but most have a grain.
+    grain = strokes[CELL // 2 :: CELL, CELL // 2 :: CELL] / light
+    rough = total((grain > 2 * np.median(grain[regions == main]) + 0.02).astype(np.float32)) / area
+    alike = (tint(colours, colour) < TINT) & (colours.max(axis=0) > 0.35 * colour.max())
+    paper = alike & (area > 0.01 * light.size) & (rough < rough[main] + 0.15)
+    paper[0], paper[main] = False, True
+
+    sheet = dilate(paper[regions], 1)
+    sheet = erode(_between(sheet, 0) | _between(sheet, 1), 2)
+    height, width = strokes.shape
+    return np.pad(sheet, (0, 1), "edge").repeat(CELL, 0).repeat(CELL, 1)[:height, :width], colour
+
+
+def tint(colours: NDArray[np.floating], paper: NDArray[np.float32]) -> NDArray[np.float32]:
+    """How unevenly colours (along the first axis) reflect the paper's: 0 for any shade of it, at most 1."""
+    shares = (colours.T / paper).T
+    most = shares.max(axis=0)
+    return np.asarray((most - shares.min(axis=0)) / (most + 0.1), np.float32)
+
+
+def _between(mask: Mask, axis: int) -> Mask:
+    """Everything from the first true pixel to the last, along the axis."""
+    before = np.logical_or.accumulate(mask, axis)
+    return before & np.flip(np.logical_or.accumulate(np.flip(mask, axis), axis), axis)

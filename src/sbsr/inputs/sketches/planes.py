@@ -1,0 +1,54 @@
+"""Pictures as planes of 8-bit levels, and the few operations on them that every stage uses."""
+
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Planes: TypeAlias = NDArray[np.uint8]
+"""Shape (1, height, width) for grey, (3, height, width) for RGB."""
+Mask: TypeAlias = NDArray[np.bool_]
+T = TypeVar("T", bound=np.generic)
+
+
+def dilate(array: NDArray[T], radius: int, axes: tuple[int, ...] = (-2, -1)) -> NDArray[T]:
+    """The largest value within `radius` along each of the axes."""
+    return _spread(np.maximum, array, radius, axes)
+
+
+def erode(array: NDArray[T], radius: int, axes: tuple[int, ...] = (-2, -1)) -> NDArray[T]:
+    """The smallest value within `radius` along each of the axes."""
+    return _spread(np.minimum, array, radius, axes)
+
+
+def _spread(pick: np.ufunc, array: NDArray[T], radius: int, axes: tuple[int, ...]) -> NDArray[T]:
+    # The reach doubles at each pass. On bytes this is ten times as fast as scipy.ndimage's filters.
+    for axis in axes:
+        array, reach = array.swapaxes(0, axis), 0
+        while reach < radius:
+            step = min(reach + 1, radius - reach)
+            wider = array.copy(order="K")
+            pick(wider[step:], array[:-step], out=wider[step:])
+            pick(wider[:-step], array[step:], out=wider[:-step])
+            array, reach = wider, reach + step
+        array = array.swapaxes(0, axis)
+    return array
+
+
+def shrink(planes: Planes, side: int) -> Planes:
+    """Average over the smallest square blocks that leave at most `side` pixels a side."""
+    factor = -(-max(planes.shape[1:]) // side)
+    if factor == 1:
+        return planes
+    from PIL import Image
+
+    return np.stack([np.asarray(Image.fromarray(plane).reduce(factor)) for plane in planes])
+
+
+def bounds(mask: Mask, margin: int = 0) -> tuple[slice, slice]:
+    """The rows and columns around the true pixels, of which there must be some."""
+    rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+    return (
+        slice(max(rows[0] - margin, 0), rows[-1] + margin + 1),
+        slice(max(columns[0] - margin, 0), columns[-1] + margin + 1),
+    )
