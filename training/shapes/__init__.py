@@ -8,7 +8,10 @@ from sbsr.shapes.families import Families
 
 FAMILIES = Families(
     family
-    for module in (*iter_modules(sbsr.shapes.__path__, "sbsr.shapes."), *iter_modules(__path__, f"{__name__}."))
+    for module in (
+        *iter_modules(sbsr.shapes.__path__, "sbsr.shapes."),
+        *iter_modules(__path__, f"{__name__}."),
+    )
     if not module.name.endswith(".mechanical")  # Those are a benchmark, so nothing may train on them.
     for family in getattr(import_module(module.name), "FAMILIES", {}).items()
 )
