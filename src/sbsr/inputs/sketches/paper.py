@@ -17,7 +17,9 @@ def find_sheet(ground: Planes, strokes: NDArray[np.uint8]) -> tuple[Mask, NDArra
     """
     coarse = ground[:, CELL // 2 :: CELL, CELL // 2 :: CELL].astype(np.float32) + 1
     light = coarse.max(axis=0)
-    smooth = (dilate(coarse, 1) - erode(coarse, 1)).max(axis=0) < 0.1 * light + 2
+    high, low = dilate(coarse, 1), erode(coarse, 1)
+    bend = np.abs(high + low - 2 * coarse).max(axis=0)  # large at an edge, small on a soft shadow's slope
+    smooth = (bend < 0.05 * light + 2) & ((high - low).max(axis=0) < 0.2 * light + 2)
     regions, count = ndimage.label(smooth)
     if count == 0:
         return np.ones(strokes.shape, bool), coarse.mean(axis=(1, 2))
@@ -32,11 +34,13 @@ def find_sheet(ground: Planes, strokes: NDArray[np.uint8]) -> tuple[Mask, NDArra
     main = 1 + np.argmax((total(y[:, None] * x) * colours.min(axis=0) ** 3)[1:])
     colour = colours[:, main].astype(np.float32)
 
-    # A hard shadow splits off regions of the same tint. So would a grey table, but most have a grain.
+    # A hard shadow splits off regions of the same tint. So does a grey table, but that is
+    # either bare or grained all over.
     grain = strokes[CELL // 2 :: CELL, CELL // 2 :: CELL] / light
     rough = total((grain > 2 * np.median(grain[regions == main]) + 0.02).astype(np.float32)) / area
     alike = (tint(colours, colour) < TINT) & (colours.max(axis=0) > 0.35 * colour.max())
-    paper = alike & (area > 0.01 * light.size) & (rough < rough[main] + 0.15)
+    drawn_on = total(((grain > 0.15) & erode(smooth, 1)).astype(np.float32)) >= 2
+    paper = alike & drawn_on & (area > 0.01 * light.size) & (rough < rough[main] + 0.1)
     paper[0], paper[main] = False, True
 
     sheet = dilate(paper[regions], 1)

@@ -47,9 +47,9 @@ def _level_across(strokes: NDArray[np.uint8], sheet: Mask, faintest: float) -> N
 
     rows = (middle[:, None] + shifts[slope] - width).clip(0, height - 1)
     samples = np.sort((dilate(probes, 1, axes=(1,)) * on_sheet)[np.arange(PROBES), rows], axis=1)
-    typical = samples[np.arange(len(slope)), PROBES - possible[slope, middle] // 3]
+    typical = samples[np.arange(len(slope)), PROBES - possible[slope, middle] // 2]
     x = np.arange(width)
     y = np.rint(middle[:, None] + slopes[slope, None] * (x - width / 2)).astype(np.intp).clip(0, height - 1)
-    ceiling = (typical * 1.3 + 4).clip(0, 255).astype(np.uint8)
+    ceiling = (typical * 1.35 + 4).clip(0, 255).astype(np.uint8)
     np.maximum.at(level.ravel(), (y * width + x).ravel(), ceiling.repeat(width))
     return dilate(level, 2, axes=(0,))
