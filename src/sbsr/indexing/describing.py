@@ -1,0 +1,161 @@
+"""Turning one file or in-memory model into descriptions, in a worker, whatever goes wrong there."""
+
+import os
+import pickle
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from sbsr.errors import DependencyError, Error, MeshError, SketchError
+from sbsr.indexing import workers
+from sbsr.indexing.fingerprints import take_stamp
+from sbsr.inputs.air import Sketch3D, holds_sketch
+from sbsr.inputs.meshes import FileEntry, Geometry, companions, read_geometry, read_models
+from sbsr.methods.contract import Description, Method
+from sbsr.store.records import Stamp
+
+Shape: TypeAlias = Geometry | Sketch3D
+Result: TypeAlias = Description | str
+"""A model's description, or why there is none."""
+
+SECONDS_PER_BYTE = 0.5e-6
+"""A large file gets this much time on top of the workers' limit."""
+GIANT_BYTES = 100 * 2**20
+_giants = threading.Semaphore(2)  # Each may need gigabytes, so their number must not grow with the cores.
+
+
+class Job(NamedTuple):
+    source: FileEntry | Shape
+    name: str
+    """The id, or the start of the ids, of its new models."""
+    volume: str = ""
+    members: tuple[str, ...] = ()
+    """If not empty, the file is unchanged and only these members are wanted."""
+
+    @property
+    def size(self) -> int:
+        return self.source.size if isinstance(self.source, FileEntry) else 0
+
+
+@dataclass
+class Outcome:
+    stamp: Stamp | None = None
+    results: dict[str | None, Result] = field(default_factory=dict)
+    """By member."""
+    failure: str | None = None
+    """Why the file as a whole could not be read. `results` then count for nothing."""
+
+
+def blueprint(method: Method[Any]) -> bytes:
+    """What a worker needs to build the method, since it may not be able to see the index."""
+    return pickle.dumps((type(method), dict(method.recipe), dict(method.assets)))
+
+
+def run_jobs(blueprint: bytes, jobs: Sequence[Job], crew: workers.Crew | None = None) -> list[Outcome]:
+    """An executor's task. It only drives workers, so no file can crash or hang the executor itself."""
+    return [_run(blueprint, job, crew or workers.Crew()) for job in jobs]
+
+
+def describe_example(method: Method[Any], source: Path | Geometry) -> Description:
+    """Describe the model of a query. Raises MeshError."""
+    limit = _time_limit(source.stat().st_size if isinstance(source, Path) and source.exists() else 0)
+    try:
+        return workers.call(_describe_example, blueprint(method), source, time_limit=limit)
+    except (workers.WorkerCrashed, workers.WorkerTimedOut) as error:
+        raise MeshError(f"{source if isinstance(source, Path) else 'the mesh'}: {error}") from error
+
+
+def _time_limit(size: int) -> float:
+    return workers.TIME_LIMIT + size * SECONDS_PER_BYTE
+
+
+def _run(blueprint: bytes, job: Job, crew: workers.Crew, retry: bool = True) -> Outcome:
+    outcome = Outcome()
+    try:
+        with _giants if job.size > GIANT_BYTES else nullcontext():
+            for item in crew.stream(_work, blueprint, job, time_limit=_time_limit(job.size)):
+                if isinstance(item, Stamp):
+                    outcome.stamp = item
+                else:
+                    outcome.results[item[0]] = item[1]
+    except workers.WorkerCrashed as error:
+        # The system may have killed the worker for memory that something else was using.
+        return _run(blueprint, job, crew, retry=False) if retry else Outcome(failure=str(error))
+    except (MeshError, SketchError) as error:
+        return Outcome(failure=_cause(error, job))
+    if isinstance(whole := outcome.results.get(None), str):
+        return Outcome(failure=whole)
+    return outcome
+
+
+def _cause(error: Exception, job: Job, member: str | None = None) -> str:
+    """An error in one line, without the names that a Failure carries anyway."""
+    if isinstance(error, MemoryError):
+        return "there is not enough memory for it; simplify the model"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}; check that it exists and can be read"
+    text = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
+    if isinstance(job.source, FileEntry):
+        text = text.removeprefix(f"{job.source.path}: ").removeprefix(f"{member}: ")
+    return " ".join(text.splitlines())
+
+
+# The rest runs in the workers.
+
+
+@lru_cache(maxsize=2)
+def _method(blueprint: bytes) -> Method[Any]:
+    build, recipe, assets = pickle.loads(blueprint)
+    method: Method[Any] = build(recipe, assets)
+    return method
+
+
+def _describe_example(blueprint: bytes, source: Path | Geometry) -> Description:
+    return _method(blueprint).describe(read_geometry(source) if isinstance(source, Path) else source)
+
+
+def _work(blueprint: bytes, job: Job) -> Iterator[Stamp | tuple[str | None, Result]]:
+    method = _method(blueprint)
+    for item in _read(job):
+        if isinstance(item, Stamp):
+            yield item
+            continue
+        member, shape = item
+        result: Result
+        try:
+            result = _cause(shape, job, member) if isinstance(shape, Exception) else method.describe(shape)
+        except DependencyError:
+            raise  # Without OpenGL every file would fail.
+        except Exception as error:
+            result = _cause(error, job, member)
+        yield member, result
+
+
+def _read(job: Job) -> Iterator[Stamp | tuple[str | None, Shape | Exception]]:
+    """The file's stamp, then its models. A reader's missing extra is the failure of this file alone."""
+    if not isinstance(job.source, FileEntry):
+        yield None, job.source
+        return
+    path = Path(job.source.path)
+    if job.members:
+        for member in job.members:
+            yield member, _attempt(partial(read_geometry, path, member))
+        return
+    try:
+        sketch = holds_sketch(path)
+        names = [] if sketch else [os.path.relpath(other, path.parent) for other in companions(path)]
+        yield take_stamp(job.source, names, job.volume)
+        yield from [(None, Sketch3D.from_file(path))] if sketch else read_models(path)
+    except Exception as error:
+        yield None, error
+
+
+def _attempt(read: Callable[[], Shape]) -> Shape | Exception:
+    try:
+        return read()
+    except Exception as error:
+        return error

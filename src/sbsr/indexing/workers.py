@@ -1,0 +1,201 @@
+"""Worker processes, which alone read meshes and open OpenGL.
+
+A worker is its own program, so the host needs no `__main__` guard and may itself be a daemon, as Dask's
+workers are. It serves one call at a time, so a crash or a hang is the fault of that call and no other.
+Workers start on demand, are shared by the whole host process, and leave when idle or orphaned.
+"""
+
+import faulthandler
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+import traceback
+import weakref
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from typing import IO, Any, TypeVar
+
+from sbsr.errors import Error, MeshError
+
+T = TypeVar("T")
+
+TIME_LIMIT = 120.0
+"""Seconds that a worker may spend on one model."""
+IDLE_SECONDS = 60.0
+# There is a worker for each core, so threads inside one would only compete.
+ENVIRONMENT = {"LP_NUM_THREADS": "0"} | {
+    f"{library}_THREADS": "1"
+    for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMBA_NUM", "VECLIB_MAXIMUM")
+}
+
+
+class WorkerCrashed(MeshError):
+    """The worker died during a call."""
+
+
+class WorkerTimedOut(MeshError):
+    """The call ran past its time limit."""
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"import {__name__} as workers; workers._serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            # Ctrl-C is for the host, which then stops its workers.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        self.stop = weakref.finalize(self, _reap, self.process)
+        self.idle_since = time.monotonic()
+
+    def exchange(self, request: bytes, time_limit: float) -> Iterator[tuple[str, Any]]:
+        """Send a request, and yield the replies to it for as long as the caller asks."""
+        assert self.process.stdin and self.process.stdout
+        asked = time.monotonic()
+        try:
+            _send(self.process.stdin, request)
+            while True:
+                yield pickle.loads(pickle.load(self.process.stdout))
+                asked = time.monotonic()
+        except (EOFError, OSError, pickle.UnpicklingError):
+            status = self.process.wait()
+        if status == 1 and time.monotonic() - asked >= 0.9 * time_limit:
+            raise WorkerTimedOut(f"reading it took over {time_limit:.0f} s; repair or simplify the file")
+        how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+        raise WorkerCrashed(
+            f"it crashed its reader or ran out of memory ({how}); repair or simplify the file"
+        )
+
+
+_idle: deque[_Worker] = deque()
+
+
+class Crew:
+    """Calls in workers, from any number of threads, that can be abandoned together."""
+
+    def __init__(self) -> None:
+        self._busy: set[_Worker] = set()
+        self._abandoned = False
+
+    def stream(self, function: Callable[..., Iterable[T]], *args: object, time_limit: float) -> Iterator[T]:
+        """The items of `function(*args)`, made in a worker with `time_limit` seconds for each."""
+        request = pickle.dumps((time_limit, pickle.dumps((function, args))))
+        worker, kind = _borrow(), "item"
+        self._busy.add(worker)
+        try:
+            if self._abandoned:
+                raise CancelledError
+            for kind, value in worker.exchange(request, time_limit):
+                if kind == "error":
+                    raise value
+                if kind == "end":
+                    return
+                yield value
+        finally:
+            self._busy.discard(worker)
+            if kind == "item":  # It is dead, or still at work.
+                worker.stop()
+            else:
+                worker.idle_since = time.monotonic()
+                _idle.append(worker)
+
+    def abandon(self) -> None:
+        """Kill the workers of the calls in progress, and refuse further calls."""
+        self._abandoned = True
+        for worker in self._busy.copy():
+            worker.process.kill()
+
+
+def call(function: Callable[..., T], *args: object, time_limit: float = TIME_LIMIT) -> T:
+    """Return `function(*args)`, or raise its exception, from a worker. Safe from many threads.
+
+    The function must be importable by name. A crash or a hang raises MeshError.
+    """
+    (result,) = Crew().stream(_once, function, args, time_limit=time_limit)
+    return result
+
+
+def dismiss() -> None:
+    """Stop the idle workers now, not when their minute is up."""
+    with suppress(IndexError):
+        while True:
+            _idle.pop().stop()
+
+
+def _once(function: Callable[..., T], args: tuple[object, ...]) -> Iterator[T]:
+    yield function(*args)
+
+
+def _borrow() -> _Worker:
+    with suppress(IndexError):
+        while True:
+            worker = _idle.pop()
+            # In a fork of the host, `poll` finds no such child and reports it dead.
+            if worker.process.poll() is None and time.monotonic() - worker.idle_since < IDLE_SECONDS - 10:
+                return worker
+            worker.stop()
+    return _Worker()
+
+
+def _reap(process: "subprocess.Popen[bytes]") -> None:
+    process.kill()
+    with suppress(OSError), process:  # Closes the pipes and waits.
+        pass
+
+
+def _send(pipe: IO[bytes], message: bytes) -> None:
+    pickle.dump(message, pipe)  # As bytes, so that a message that will not load leaves the pipe in step.
+    pipe.flush()
+
+
+def _serve() -> None:
+    """A worker's main loop."""
+    replies = os.fdopen(os.dup(1), "wb")
+    silence = os.open(os.devnull, os.O_WRONLY)
+    for descriptor in (1, 2):  # Readers and drivers chatter.
+        os.dup2(silence, descriptor)
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    try:
+        while True:
+            time_limit, job = pickle.loads(requests.get(timeout=IDLE_SECONDS))
+            # This watchdog needs no GIL, so it also ends a hang in native code, host or no host.
+            faulthandler.dump_traceback_later(time_limit, exit=True)
+            for reply in _replies(job):
+                faulthandler.cancel_dump_traceback_later()
+                _send(replies, reply)
+                faulthandler.dump_traceback_later(time_limit, exit=True)
+            faulthandler.cancel_dump_traceback_later()
+    finally:
+        os._exit(2)
+
+
+def _listen(requests: "queue.SimpleQueue[bytes]") -> None:
+    try:
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)  # The host has gone.
+
+
+def _replies(job: bytes) -> Iterator[bytes]:
+    try:
+        function, args = pickle.loads(job)
+        for item in function(*args):
+            yield pickle.dumps(("item", item))
+    except Exception as error:
+        if not isinstance(error, Error):
+            error.add_note(f"In the worker:\n{traceback.format_exc()}")
+        yield pickle.dumps(("error", error))
+    else:
+        yield pickle.dumps(("end", None))

@@ -1,0 +1,1 @@
+"""The index on disk: immutable segments and one manifest. It knows arrays and commits, not sketches."""

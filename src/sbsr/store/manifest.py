@@ -1,0 +1,110 @@
+"""The one file that says which other files make up an index. Replacing it is what commits."""
+
+import json
+import os
+import re
+import secrets
+import sys
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sbsr.errors import StoreError
+from sbsr.store.arrays import FileRef, checksum, damaged, parsing
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest"
+DRAFT = "manifest.draft"
+LOCK = "writer.lock"
+DATA_FILE = r"[0-9a-f]{16}\.(assets|segment|records)"
+
+
+class SegmentRef(NamedTuple):
+    data: FileRef
+    records: FileRef
+
+
+@dataclass(frozen=True)
+class Manifest:
+    method: str
+    recipe: dict[str, Any]
+    assets: FileRef
+    home: str
+    """Where the index was when its records' paths were written."""
+    segments: tuple[SegmentRef, ...] = ()
+
+    @property
+    def files(self) -> list[FileRef]:
+        return [self.assets, *(ref for segment in self.segments for ref in segment)]
+
+
+def new_file(folder: Path, kind: str) -> Path:
+    """A name that has never been used, so that a reader cannot take one file for another."""
+    return folder / f"{secrets.token_hex(8)}.{kind}"
+
+
+def read_manifest(folder: Path) -> bytes:
+    try:
+        return (folder / MANIFEST).read_bytes()
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError) as error:
+        cause = "this is not an sbsr index" if folder.exists() else "there is no such index"
+        raise StoreError(f"{folder}: {cause}; make one with `sbsr index` or Index.create") from error
+    except OSError as error:
+        raise StoreError(f"{folder}: {error.strerror}; check that the index can be read") from error
+
+
+def parse_manifest(folder: Path, content: bytes) -> Manifest:
+    path = folder / MANIFEST
+    title = re.match(rb"sbsr-index (\d{1,9})\b(.*)\n", content)
+    if not title:
+        raise StoreError(f"{folder}: this is not an sbsr index, or its manifest is damaged; check the path")
+    if (version := int(title[1])) > FORMAT_VERSION:
+        raise StoreError(
+            f"{folder}: the index has format {version}, newer than the {FORMAT_VERSION} that this sbsr reads;"
+            " upgrade sbsr"
+        )
+    body = content[title.end() :]
+    if title[0] != _title(body):
+        raise damaged(path, "it fails its checksum")
+    with parsing(path):
+        fields = json.loads(body)
+        return Manifest(
+            str(fields["method"]),
+            dict(fields["recipe"]),
+            _file_ref(*fields["assets"]),
+            str(fields["home"]),
+            tuple(SegmentRef(_file_ref(*data), _file_ref(*records)) for data, records in fields["segments"]),
+        )
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> bytes:
+    """Swap in a new manifest, so that after a crash or a power cut the old or the new one is whole."""
+    body = json.dumps(asdict(manifest)).encode() + b"\n"
+    content = _title(body) + body
+    with (folder / DRAFT).open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    _sync_folder(folder)  # The names of new data files must last before the manifest that uses them.
+    (folder / DRAFT).replace(folder / MANIFEST)
+    _sync_folder(folder)
+    return content
+
+
+def _title(body: bytes) -> bytes:
+    return f"sbsr-index {FORMAT_VERSION} {checksum(body)}\n".encode()
+
+
+def _file_ref(name: str, size: int, header_size: int, header_checksum: str) -> FileRef:
+    if not re.fullmatch(DATA_FILE, name):
+        raise ValueError(f"{name!r} is not a file of an index")
+    return FileRef(name, size, header_size, header_checksum)
+
+
+def _sync_folder(folder: Path) -> None:
+    if sys.platform != "win32":  # Windows cannot open a folder; NTFS journals its names.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

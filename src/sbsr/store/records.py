@@ -1,0 +1,123 @@
+"""What each row of a segment is: its id, the file that it came from, and whether it is still live."""
+
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sbsr.store.arrays import ArrayFile, damaged, parsing
+
+TEXT_OR_NULL = {str, type(None)}
+CELL_TYPES = {"id": {str}, "path": TEXT_OR_NULL, "member": TEXT_OR_NULL, "stamp": {list, type(None)}}
+
+
+class Stamp(NamedTuple):
+    """The state of a model's file when it was read. All models of one file carry the same stamp."""
+
+    size: int
+    mtime_ns: int
+    digest: str
+    """Of the content of the file and its companions."""
+    volume: str
+    """The folder at which the file's disk was mounted."""
+    companions: tuple[tuple[str, int, int], ...] = ()
+    """Other files that it needs, such as glTF buffers: name relative to its folder, size, mtime_ns."""
+    absent: tuple[str, ...] = ()
+    """Members that are not in the index as the file has them, because they failed or were removed."""
+
+
+class Record(NamedTuple):
+    id: str
+    path: str | None = None
+    member: str | None = None
+    stamp: Stamp | None = None
+
+
+def pack_blobs(name: str, blobs: Sequence[bytes]) -> dict[str, NDArray[Any]]:
+    """Byte strings end to end, with the offsets of their bounds."""
+    return {
+        name: np.frombuffer(b"".join(blobs), np.uint8),
+        f"{name}.bounds": np.cumsum([0, *map(len, blobs)], dtype=np.int64),
+    }
+
+
+class Blobs:
+    """The reading side of `pack_blobs`."""
+
+    def __init__(self, file: ArrayFile, name: str, rows: int) -> None:
+        self.content, self._bounds = file.arrays[name], file.arrays[f"{name}.bounds"]
+        layout = self.content.dtype, self.content.ndim, self._bounds.dtype, self._bounds.shape
+        if layout != (np.uint8, 1, np.int64, (rows + 1,)):
+            raise damaged(file.path, f"array {name!r} does not fit its {rows} rows")
+
+    def __getitem__(self, row: int) -> bytes:
+        return self.content[self._bounds[row] : self._bounds[row + 1]].tobytes()
+
+
+def pack_records(records: Sequence[Record], live: NDArray[np.bool_]) -> dict[str, NDArray[Any]]:
+    """One column per field. A cell is JSON and a comma, so a cell or a whole column parses in one call."""
+    arrays: dict[str, NDArray[Any]] = {"live": live}
+    for field, cells in zip(Record._fields, zip(*records, strict=True), strict=True):
+        arrays |= pack_blobs(field, [json.dumps(cell).encode() + b"," for cell in cells])
+    return arrays
+
+
+class Records:
+    """A records file. Nothing is decoded until it is asked for."""
+
+    def __init__(self, file: ArrayFile) -> None:
+        self.file = file
+        with parsing(file.path):
+            self.live: NDArray[np.bool_] = file.arrays["live"] != 0
+            (self.rows,) = self.live.shape
+            self._columns = {field: Blobs(file, field, self.rows) for field in Record._fields}
+        self.live.flags.writeable = False
+        self.count = int(np.count_nonzero(self.live))
+
+    def naming(self, row: int) -> tuple[str, str | None, str | None]:
+        """One row's id, path and member."""
+        columns = self._columns
+        id, path, member = self._parse(columns["id"][row] + columns["path"][row] + columns["member"][row], 3)
+        if type(id) is not str or type(path) not in TEXT_OR_NULL or type(member) not in TEXT_OR_NULL:
+            raise damaged(self.file.path, f"row {row} is not a record")
+        return id, path, member
+
+    def column(self, field: str) -> list[Any]:
+        """One field of every row, live or not."""
+        cells = self._parse(self._columns[field].content.tobytes(), self.rows)
+        if not set(map(type, cells)) <= CELL_TYPES[field]:
+            raise damaged(self.file.path, f"column {field!r} holds the wrong type")
+        return cells
+
+    def decode(self) -> list[Record]:
+        """Every row, live or not."""
+        with parsing(self.file.path):
+            return [
+                Record(id, path, member, None if path is None else _stamp(*stamp))
+                for id, path, member, stamp in zip(*map(self.column, Record._fields), strict=True)
+            ]
+
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        """The live rows by id, in order."""
+        ids = self.column("id")
+        return {ids[row]: row for row in np.flatnonzero(self.live).tolist()}
+
+    def _parse(self, text: bytes, count: int) -> list[Any]:
+        try:
+            cells: list[Any] = json.loads(f"[{text[:-1].decode()}]")
+        except (RecursionError, ValueError) as error:
+            raise damaged(self.file.path, error) from error
+        if len(cells) != count:
+            raise damaged(self.file.path, "its records do not match its rows")
+        return cells
+
+
+def _stamp(
+    size: int, mtime_ns: int, digest: str, volume: str, companions: list[list[Any]], absent: list[str]
+) -> Stamp:
+    others = tuple((str(name), int(size), int(mtime_ns)) for name, size, mtime_ns in companions)
+    return Stamp(int(size), int(mtime_ns), str(digest), str(volume), others, tuple(map(str, absent)))

@@ -1,0 +1,114 @@
+"""A retrieval method that needs no OpenGL, and models for it, so that tests of the index are cheap."""
+
+import ctypes
+import os
+import time
+from pathlib import Path
+
+import numpy as np
+
+from sbsr.errors import DependencyError, StoreError
+from sbsr.methods import METHODS
+from sbsr.methods.contract import Description, Match, Method
+from sbsr.store.records import Record
+
+# A box of one of these lengths makes `describe` misbehave.
+CRASHES, HANGS, RAISES, NEEDS_OPENGL, CRASHES_ONCE, WAITS = 9001, 9002, 9003, 9004, 9005, 9006
+CORNERS = [(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)]
+QUADS = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+
+
+class Toy(Method):
+    """Compares the sizes of bounding boxes. Like idf, its scale depends on all the live models."""
+
+    name = "toy"
+    segment_rows = 32
+
+    @classmethod
+    def shipped(cls, signals=""):
+        """`signals` is a folder through which a test and a misbehaving worker can talk."""
+        return cls({"signals": str(signals)}, {"weights": np.ones(3, np.float32)})
+
+    def describe(self, model):
+        size = self._size(model)
+        signals = Path(self.recipe["signals"])
+        if size[0] == CRASHES_ONCE and not (signals / "crashed").exists():
+            (signals / "crashed").touch()
+            os._exit(9)
+        if size[0] == CRASHES:
+            ctypes.string_at(0)
+        if size[0] == HANGS:
+            ctypes.PyDLL(None).sleep(600)  # Holds the GIL.
+        if size[0] == WAITS:
+            (signals / f"waiting-{os.getpid()}").touch()
+            while not (signals / "go").exists():
+                time.sleep(0.01)
+        if size[0] == RAISES:
+            raise ZeroDivisionError("a bug\nin two lines")
+        if size[0] == NEEDS_OPENGL:
+            raise DependencyError("OpenGL is missing; install it")
+        return Description({"size": size}, b"picture of %d" % size[0])
+
+    def pack(self, signatures):
+        return {"sizes": np.stack([signature["size"] for signature in signatures])}
+
+    def load(self, arrays, rows):
+        sizes = arrays["sizes"]
+        if sizes.shape != (rows, 3) or sizes.dtype != np.float32:
+            raise StoreError("the sizes do not fit")
+        return sizes
+
+    def unpack(self, table, rows):
+        return [{"size": table[row].copy()} for row in rows]
+
+    def rank(self, query, shelves, k):
+        if hasattr(query, "pixels"):
+            wanted = [query.pixels.shape[1], 1, 1]
+        else:
+            wanted = query["size"] if isinstance(query, dict) else self._size(query)
+        with np.errstate(all="ignore"):
+            scale = max(shelf.table[shelf.live].max(initial=1) for shelf in shelves)
+            matches = [
+                Match(number, row, -float(np.abs(shelf.table[row] - wanted).sum() / scale), None)
+                for number, shelf in enumerate(shelves)
+                for row in np.flatnonzero(shelf.eligible).tolist()
+            ]
+        return sorted(matches, key=lambda match: -match.score)[:k]
+
+    def _size(self, model):
+        points = model.vertices if hasattr(model, "vertices") else model.points
+        return (np.ptp(points, axis=0) * self.assets["weights"]).astype(np.float32)
+
+
+def register(monkeypatch=None):
+    """Make the name `toy` known, for one test or for the rest of a process."""
+    if monkeypatch:
+        monkeypatch.setitem(METHODS, "toy", "tests.toy:Toy")
+    else:
+        METHODS["toy"] = "tests.toy:Toy"
+
+
+def box(length):
+    """The text of an OFF file. Boxes of any length below 10,000 have the same size in bytes."""
+    vertices = "".join(f"{x * length:04d} {y} {z}\n" for x, y, z in CORNERS)
+    return "OFF\n8 12 0\n" + vertices + "".join(f"3 {a} {b} {c}\n3 {a} {c} {d}\n" for a, b, c, d in QUADS)
+
+
+def write_boxes(folder, lengths):
+    """Write boxes by relative path, or by their lengths alone as 7.off."""
+    named = lengths if isinstance(lengths, dict) else {f"{length}.off": length for length in lengths}
+    for name, length in named.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(box(length))
+    return folder
+
+
+def model(length, id=None):
+    """The arguments of `Writer.put` for a box."""
+    size = np.array([length, 1, 1], np.float32)
+    return Record(id or str(length)), Description({"size": size}, b"picture of %d" % length)
+
+
+def lengths(index):
+    """The length of each model as it was indexed, by id."""
+    return {model.id: int(index.thumbnail(model.id).split()[-1]) for model in index}
