@@ -1,0 +1,26 @@
+"""Builds the native modules. Everything else is in pyproject.toml."""
+
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from pybind11.setup_helpers import Pybind11Extension
+from setuptools import Extension, setup
+
+NATIVE = Path("src/_native")
+# The -f flags let loops with square roots and comparisons be vectorised; they change no value.
+GNU_FLAGS = ["-std=c++17", "-O3", "-g0", "-fno-math-errno", "-fno-trapping-math"]
+GNU_FLAGS += ["-Wno-uninitialized", "-Wno-maybe-uninitialized"]  # GCC 12 warns of its own AVX-512 headers
+FLAGS = ["/std:c++17", "/O2"] if sys.platform == "win32" else GNU_FLAGS
+
+kernels = Extension(
+    "sbsr._native.kernels",
+    [(NATIVE / name).as_posix() for name in ("kernels.pyx", "dispatch.cpp", "ink.cpp")],
+    depends=sorted(path.as_posix() for path in NATIVE.rglob("*.hpp")),
+    include_dirs=[str(NATIVE)],
+    extra_compile_args=FLAGS,
+    language="c++",
+)
+mesh = Pybind11Extension("sbsr._native.mesh", [(NATIVE / "mesh.cpp").as_posix()], extra_compile_args=FLAGS)
+
+setup(ext_modules=[*cythonize([kernels], build_dir="build"), mesh])

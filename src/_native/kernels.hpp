@@ -1,0 +1,63 @@
+// What the kernels take and give. Arrays are C-contiguous. Callers check shapes; a kernel is then safe
+// for any values, since those may come from a damaged index.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+
+namespace sbsr {
+
+constexpr int CANVAS = 256;  // pixels along a side of a drawing
+constexpr int BAND = 128;    // frequencies along a side of one filter's part of the spectrum
+constexpr int MAP = 64;      // cells along a side of a response map
+constexpr int CODE = 32;     // principal components that shortlist a feature's words
+constexpr int MARGIN = 16;   // blank pixels around the ink, which keep filters from wrapping around
+
+// A matrix (columns, depth) of signed bytes is packed as (columns / 16, depth / 4, 16, 4), with a multiple
+// of 32 columns.
+
+struct Vocabulary {
+    const float* words;     // (count, length); length is a multiple of 16
+    const float* basis;     // (length + 1, CODE): a feature, then a 1, to its code
+    const uint8_t* packed;  // (padded, CODE), packed
+    const int32_t* bias;    // (padded)
+    int count, padded, length;
+    int32_t margin;  // words whose coded score is this close to the best are measured exactly
+};
+
+struct Layer {
+    const uint8_t* packed;  // (channels, size * size * channels before), packed
+    const float* scale;     // (channels): the value of one step of a weight
+    const float* bias;      // (channels)
+    int size, stride, channels;
+};
+
+struct Postings {
+    const uint16_t* nibbles;  // (dense, quarter): nibble j of [w, i] counts word w in view j * quarter + i
+    const uint32_t* starts;   // (words + 1): each word's part of the next two
+    const uint16_t* views;    // (listed)
+    const uint8_t* counts;    // (listed)
+    int dense, quarter, words;  // quarter is a multiple of 32
+    size_t listed;
+};
+
+struct Kernels {
+    const char* name;
+    void (*gabor)(const float* ink, const float* gains, const int32_t* centres, int filters, float* responses);
+    int (*pool)(const float* responses, int filters, const float* weights, int grid, int cells, float floor,
+                int length, float* features);
+    void (*quantise)(const Vocabulary& vocabulary, const float* features, int count, int32_t* words);
+    void (*embed)(const Layer* layers, int depth, const float* responses, float* outputs);
+    void (*score)(const Postings& postings, const int32_t* words, const float* weights, int count,
+                  const float* by_count, float* scores);
+    void (*dots)(const uint8_t* codes, int views, int length, const int64_t* rows, size_t count,
+                 const uint8_t* weights, float* products);
+    int (*trace)(const float* depth, int side, float range, float step, float crease, float* points);
+};
+
+// The levels that this processor can run, slowest first, and then null.
+const Kernels* level(int rank);
+
+int find_ink(const uint8_t* pixels, int height, int width, float* points);
+void draw_ink(const float* points, size_t count, const float* matrix, float* canvas);
+
+}  // namespace sbsr

@@ -1,0 +1,13 @@
+// Included once for each instruction set, inside its namespace and after its vector operations.
+
+#include "tiles.hpp"
+
+#include "dots.hpp"
+#include "gabor.hpp"
+#include "lines.hpp"
+#include "network.hpp"
+#include "pooling.hpp"
+#include "postings.hpp"
+#include "quantise.hpp"
+
+constexpr Kernels KERNELS{NAME, gabor, pool, quantise, embed, score, dots, trace};

@@ -1,0 +1,37 @@
+// Operations on blocks that fit in registers.
+
+// Stores a square of LANES vectors transposed, in rows `stride` floats apart.
+SBSR_INLINE void store_transposed(float* to, size_t stride, Floats (&block)[LANES]) {
+    SBSR_UNROLL
+    for (int round = 1; round < LANES; round *= 2) {
+        Floats mixed[LANES];
+        SBSR_UNROLL
+        for (int i = 0; i < LANES / 2; i++) {
+            mixed[2 * i] = zip_low(block[i], block[i + LANES / 2]);
+            mixed[2 * i + 1] = zip_high(block[i], block[i + LANES / 2]);
+        }
+        SBSR_UNROLL
+        for (int i = 0; i < LANES; i++) block[i] = mixed[i];
+    }
+    SBSR_UNROLL
+    for (int i = 0; i < LANES; i++) store(to + i * stride, block[i]);
+}
+
+// Where a column of a packed matrix starts. Its next four weights are 64 bytes on.
+inline const uint8_t* packed_column(const uint8_t* packed, int column, int depth) {
+    return packed + size_t(column / 16) * 16 * depth + column % 16 * 4;
+}
+
+// sums[r][c] += rows[r][offset + k] * weights[c][k] over k < depth, for two vectors of columns.
+SBSR_INLINE void add_products(Ints (&sums)[TILE_ROWS][2], const uint8_t* const (&rows)[TILE_ROWS], int offset,
+                              const uint8_t* first, const uint8_t* second, int depth) {
+    for (int k = 0; k < depth; k += 4) {
+        Bytes left = load(first + 16 * k), right = load(second + 16 * k);
+        SBSR_UNROLL
+        for (int r = 0; r < TILE_ROWS; r++) {
+            Bytes codes = load_quad(rows[r] + offset + k);
+            sums[r][0] = dot4(sums[r][0], codes, left);
+            sums[r][1] = dot4(sums[r][1], codes, right);
+        }
+    }
+}

@@ -1,0 +1,186 @@
+// Mesh preparation: merging the vertices in each cell of a grid, and finding the edges of thin parts.
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+namespace py = pybind11;
+
+namespace {
+
+using Point = std::array<double, 3>;
+template <class T>
+using Array = py::array_t<T, py::array::c_style>;
+
+Point operator+(Point a, Point b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
+Point operator-(Point a, Point b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
+Point operator*(Point a, double b) { return {a[0] * b, a[1] * b, a[2] * b}; }
+double dot(Point a, Point b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+double length(Point a) { return std::sqrt(dot(a, a)); }
+Point cross(Point a, Point b) { return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]}; }
+
+// Numbers keys in the order in which they are first seen.
+class Numbering {
+    struct Slot { uint64_t key; int32_t number = -1; };
+    std::vector<Slot> slots;
+    int32_t count = 0;
+
+    Slot& find(uint64_t key) {
+        size_t at = (key ^ key >> 29) * 0x9E3779B97F4A7C15u >> 32;
+        while (slots[at &= slots.size() - 1].number >= 0 && slots[at].key != key) at++;
+        return slots[at];
+    }
+
+public:
+    explicit Numbering(size_t expected) {
+        size_t size = 64;
+        while (size < 2 * std::min<size_t>(expected, 1 << 18)) size *= 2;
+        slots.resize(size);
+    }
+    int32_t size() const { return count; }
+    int32_t operator()(uint64_t key) {
+        if (2 * size_t(count) >= slots.size())
+            for (const Slot& old : std::exchange(slots, std::vector<Slot>(2 * slots.size())))
+                if (old.number >= 0) find(old.key) = old;
+        Slot& slot = find(key);
+        if (slot.number < 0) slot = {key, count++};
+        return slot.number;
+    }
+    bool is_new(uint64_t key) {
+        int32_t before = count;
+        return (*this)(key) == before;
+    }
+};
+
+// The vertices in one cell, and the planes of their faces (Lindstrom 2000).
+struct Cluster {
+    Point sum{}, pull{};
+    std::array<Point, 3> planes{};
+    double corners = 0;
+
+    void add_plane(Point normal, double weight, Point through) {
+        for (int i = 0; i < 3; i++) planes[i] = planes[i] + normal * (normal[i] * weight);
+        pull = pull + normal * (dot(normal, through) * weight);
+    }
+    // The point nearest to all the planes, held near the mean where they leave it free. Creases stay sharp.
+    Point place(double cell) const {
+        Point mean = sum * (1 / corners), residue = pull;
+        auto rows = planes;
+        double ridge = 0.01 * (rows[0][0] + rows[1][1] + rows[2][2]);
+        if (!(ridge > 0)) return mean;
+        for (int i = 0; i < 3; i++) {
+            residue[i] -= dot(planes[i], mean);
+            rows[i][i] += ridge;
+        }
+        Point a = cross(rows[1], rows[2]), b = cross(rows[2], rows[0]), c = cross(rows[0], rows[1]);
+        Point shift = (a * residue[0] + b * residue[1] + c * residue[2]) * (1 / dot(rows[0], a));
+        return length(shift) < cell ? mean + shift : mean;
+    }
+};
+
+struct Edge {
+    int32_t from, to, faces = 0;
+    int32_t apex[2] = {};  // the third corners of its first two faces
+};
+
+// Whether a rasteriser could miss the surface along an edge: it has one face or none, or the surface
+// bends around it with a radius under one pixel.
+bool is_thin(const Edge& edge, const std::vector<Point>& points, double pixel) {
+    if (edge.faces < 2) return true;
+    Point from = points[edge.from], along = points[edge.to] - from;
+    double span = length(along);
+    if (span < 2 * pixel) return false;
+    Point a = cross(along, points[edge.apex[0]] - from), b = cross(points[edge.apex[1]] - from, along);
+    double height = std::min(length(a), length(b)) / span;
+    return height < 3 * pixel && height < pixel * std::atan2(length(cross(a, b)), dot(a, b));
+}
+
+template <class T>
+Array<T> to_array(const std::vector<T>& values, size_t columns) {
+    return Array<T>({values.size() / columns, columns}, values.data());
+}
+
+// Returns (vertices, faces, wires) in a box of unit side about the origin, on a grid of `cells` a side
+// (under 2^21), without repeated or collapsed faces. `pixel` is in those units.
+template <class T>
+py::tuple simplify(Array<T> vertex_array, Array<int32_t> face_array, int cells, double pixel) {
+    if (vertex_array.ndim() != 2 || face_array.ndim() != 2 || vertex_array.shape(1) != 3 || face_array.shape(1) != 3)
+        throw std::invalid_argument("arrays of the wrong shape");
+    const T* vertices = vertex_array.data();
+    const int32_t *corners = face_array.data(), *end = corners + face_array.size();
+    const size_t vertex_count = vertex_array.shape(0), face_count = face_array.shape(0);
+    std::vector<float> kept_vertices;
+    std::vector<int32_t> kept_faces, wires;
+    {
+        py::gil_scoped_release released;
+        auto raw = [&](size_t i) { return Point{vertices[3 * i], vertices[3 * i + 1], vertices[3 * i + 2]}; };
+        Point low{INFINITY, INFINITY, INFINITY}, high = low * -1;
+        for (const int32_t* corner = corners; corner < end; corner++) {
+            if (size_t(*corner) >= vertex_count) throw std::invalid_argument("a face names no vertex");
+            for (int i = 0; i < 3; i++) {
+                low[i] = std::min(low[i], raw(*corner)[i]);
+                high[i] = std::max(high[i], raw(*corner)[i]);
+            }
+        }
+        const Point size = high - low, centre = low + size * 0.5;
+        const double scale = 1 / std::max({size[0], size[1], size[2]});
+        if (!std::isnormal(scale)) throw std::invalid_argument("the faces have no extent");
+
+        Numbering cell_numbers(face_count), face_numbers(face_count), edge_numbers(2 * face_count);
+        std::vector<Cluster> clusters;
+        std::vector<Edge> edges;
+        auto edge_between = [&](int32_t a, int32_t b) {
+            size_t number = edge_numbers(uint64_t(std::min(a, b)) << 32 | uint64_t(std::max(a, b)));
+            if (number == edges.size()) edges.push_back({a, b});
+            return number;
+        };
+        for (const int32_t* face = corners; face < end; face += 3) {
+            Point at[3];
+            int32_t ids[3];
+            for (int i = 0; i < 3; i++) at[i] = (raw(face[i]) - centre) * scale;
+            Point normal = cross(at[1] - at[0], at[2] - at[0]);
+            double area = length(normal);
+            for (int i = 0; i < 3; i++) {
+                uint64_t key = 0;
+                for (double place : at[i]) key = key << 21 | uint64_t(std::min(1.0, std::max(0.0, place + 0.5)) * cells + 0.5);
+                ids[i] = cell_numbers(key);
+                clusters.resize(cell_numbers.size());
+                Cluster& cluster = clusters[ids[i]];
+                cluster.sum = cluster.sum + at[i];
+                cluster.corners++;
+                if (area > 0) cluster.add_plane(normal, 1 / area, at[i]);
+            }
+            auto [first, last] = std::minmax({ids[0], ids[1], ids[2]});
+            int32_t middle = ids[0] ^ ids[1] ^ ids[2] ^ first ^ last;
+            if (first == last) continue;
+            size_t base = edge_between(first, last);  // all that is left of a face that collapsed
+            if (middle == first || middle == last || !face_numbers.is_new(uint64_t(base) << 32 | uint64_t(middle))) continue;
+            for (int i = 0; i < 3; i++) {
+                kept_faces.push_back(ids[i]);
+                Edge& edge = edges[edge_between(ids[i], ids[(i + 1) % 3])];
+                if (edge.faces < 2) edge.apex[edge.faces++] = ids[(i + 2) % 3];
+            }
+        }
+        std::vector<Point> points;
+        for (const Cluster& cluster : clusters) {
+            points.push_back(cluster.place(1.0 / cells));
+            for (double place : points.back()) kept_vertices.push_back(float(place));
+        }
+        for (const Edge& edge : edges)
+            if (is_thin(edge, points, pixel)) wires.insert(wires.end(), {edge.from, edge.to});
+    }
+    return py::make_tuple(to_array(kept_vertices, 3), to_array(kept_faces, 3), to_array(wires, 2));
+}
+
+}  // namespace
+
+PYBIND11_MODULE(mesh, module) {
+    module.def("simplify", simplify<double>);
+    module.def("simplify", simplify<float>);
+}

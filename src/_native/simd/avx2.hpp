@@ -1,0 +1,70 @@
+// AVX2 with FMA. portable.hpp says what each operation means.
+
+constexpr int LANES = 8, TILE_ROWS = 4;
+using Floats = __m256;
+using Ints = __m256i;
+using Bytes = __m256i;
+using Shorts = __m256i;
+
+inline Floats load(const float* from) { return _mm256_loadu_ps(from); }
+inline Ints load(const void* from) { return _mm256_loadu_si256(static_cast<const __m256i*>(from)); }
+inline void store(float* to, Floats v) { _mm256_storeu_ps(to, v); }
+inline void store(void* to, Ints v) { _mm256_storeu_si256(static_cast<__m256i*>(to), v); }
+inline Floats floats(float value) { return _mm256_set1_ps(value); }
+inline Ints ints(int32_t value) { return _mm256_set1_epi32(value); }
+
+inline Floats add(Floats a, Floats b) { return _mm256_add_ps(a, b); }
+inline Floats sub(Floats a, Floats b) { return _mm256_sub_ps(a, b); }
+inline Floats mul(Floats a, Floats b) { return _mm256_mul_ps(a, b); }
+inline Floats mul_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
+inline Floats root(Floats a) { return _mm256_sqrt_ps(a); }
+inline Floats larger(Floats a, Floats b) { return _mm256_max_ps(a, b); }
+inline Ints larger(Ints a, Ints b) { return _mm256_max_epi32(a, b); }
+inline Floats to_floats(Ints a) { return _mm256_cvtepi32_ps(a); }
+
+inline float total(Floats a) {
+    __m128 half = _mm_add_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps(a, 1));
+    half = _mm_add_ps(half, _mm_movehl_ps(half, half));
+    return _mm_cvtss_f32(_mm_add_ss(half, _mm_movehdup_ps(half)));
+}
+inline int32_t total(Ints a) {
+    __m128i half = _mm_add_epi32(_mm256_castsi256_si128(a), _mm256_extracti128_si256(a, 1));
+    half = _mm_add_epi32(half, _mm_shuffle_epi32(half, 0x4e));
+    return _mm_cvtsi128_si32(_mm_add_epi32(half, _mm_shuffle_epi32(half, 0xb1)));
+}
+inline int32_t largest(Ints a) {
+    __m128i half = _mm_max_epi32(_mm256_castsi256_si128(a), _mm256_extracti128_si256(a, 1));
+    half = _mm_max_epi32(half, _mm_shuffle_epi32(half, 0x4e));
+    return _mm_cvtsi128_si32(_mm_max_epi32(half, _mm_shuffle_epi32(half, 0xb1)));
+}
+inline unsigned above(Ints a, Ints b) { return _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(a, b))); }
+
+inline Floats zip_low(Floats a, Floats b) {
+    return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x20);
+}
+inline Floats zip_high(Floats a, Floats b) {
+    return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x31);
+}
+
+inline void store_codes(uint8_t* to, Floats v) {
+    Ints whole = _mm256_cvtps_epi32(_mm256_min_ps(larger(v, floats(0)), floats(127)));
+    __m128i shorts = _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1));
+    _mm_storel_epi64(reinterpret_cast<__m128i*>(to), _mm_packus_epi16(shorts, shorts));
+}
+
+inline Bytes load_quad(const uint8_t* from) { return ints(read<int32_t>(from)); }
+inline Ints dot4(Ints sums, Bytes codes, Bytes weights) {
+    return _mm256_add_epi32(sums, _mm256_madd_epi16(_mm256_maddubs_epi16(codes, weights), _mm256_set1_epi16(1)));
+}
+
+inline Bytes load_table(const uint8_t* from) {
+    return _mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
+}
+inline void add_lookups(Shorts (&sums)[4], Bytes table, Shorts nibbles) {
+    for (int j = 0; j < 2; j++) {
+        Bytes keys = _mm256_and_si256(_mm256_srli_epi16(nibbles, 4 * j), _mm256_set1_epi8(15));
+        Bytes found = _mm256_shuffle_epi8(table, keys);
+        sums[j] = _mm256_add_epi16(sums[j], _mm256_and_si256(found, _mm256_set1_epi16(255)));
+        sums[j + 2] = _mm256_add_epi16(sums[j + 2], _mm256_srli_epi16(found, 8));
+    }
+}

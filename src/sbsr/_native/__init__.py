@@ -1,0 +1,1 @@
+"""Compiled kernels, built from src/_native. They compute; the modules that call them allocate."""
