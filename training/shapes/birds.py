@@ -5,7 +5,7 @@ import numpy as np
 from sbsr.shapes.families import Dice, Families
 from sbsr.shapes.solids import Floats, Solid, ball, ellipsoid, path, rod, spline, tube, union
 from training.shapes.blades import blade, fin, scatter
-from training.shapes.flesh import body, heading, jointed, limb, lump, paired, sleeve
+from training.shapes.flesh import body, heading, jointed, limb, lump, paired, parts, sleeve
 
 FAMILIES = Families()
 
@@ -55,6 +55,7 @@ def _bird(
         sleeve(throat, [0.6 * plump if neck < 0.3 else skull, 0.75 * skull, 0.7 * skull], curved=True),
         lump(head, 0.88 * skull, skull, 1.15 * skull),
     ]
+    details = Solid()
     if folded and d.odds(0.8):
         wing = sleeve(
             [
@@ -65,13 +66,16 @@ def _bird(
             [0.6 * plump, 0.55 * plump, 0.02],
             0.45,
         )
-        masses += paired(wing)
+        if d.odds(0.6):
+            details += parts(paired(wing)).scaled(x=1.12)
+        else:
+            masses += paired(wing)
     length, width, hook = beak
     bill = tube(
         jointed((0, 0, 0), [0.8 * skull, 0.6 * length, 0.4 * length], [0, 0, -hook]),
         skull * np.array([0.5, 0.42, 0.28, 0.03 if width < 1.2 else 0.15]),
     )
-    details = (
+    details += (
         bill.scaled(x=width).turned(x=d(-5, 20)).moved(*head)
         + ball(0.17 * skull, *head + skull * np.array([0.72, 0.25, 0.4])).mirrored()
     )
@@ -83,7 +87,9 @@ def _bird(
     if legs:
         foot = np.array([0.45 * plump, -plump - legs, 0])
         leg = rod((foot[0], -0.5 * plump, -0.03), (foot[0], -plump - 0.06, -0.08), 0.3 * plump, 0.02) + tube(
-            [(foot[0], -plump, -0.07), (foot[0], -plump - 0.45 * legs, -0.11), foot], 0.016, smooth=False
+            [(foot[0], -plump, -0.07), (foot[0], -plump - 0.45 * legs, -0.11), tuple(foot)],
+            0.016,
+            smooth=False,
         )
         toes = union(rod(foot, foot + 0.16 * heading(0, out), 0.016, 0.006, 6) for out in (-35, 0, 35, 180))
         web = fin([(0, -0.03), (0.1, 0.17), (0, 0.2), (-0.1, 0.17)], 0.015, "y", rounded=False).moved(*foot)

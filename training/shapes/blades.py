@@ -63,7 +63,8 @@ def scatter(
 
 def spiral(count: int, low: float = -90, high: float = 90) -> Floats:
     """Directions spread evenly between two elevations, at the golden angle by which plants grow."""
-    y, around = np.linspace(*np.sin(np.radians([low, high])), count) * 0.999, 2.39996 * np.arange(count)
+    first, last = np.sin(np.radians([low, high]))
+    y, around = np.linspace(first, last, count) * 0.999, 2.39996 * np.arange(count)
     return path(np.sqrt(1 - y * y) * np.cos(around), y, np.sqrt(1 - y * y) * np.sin(around))
 
 

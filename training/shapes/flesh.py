@@ -49,7 +49,9 @@ def jointed(start: ArrayLike, lengths: ArrayLike, rises: ArrayLike, outs: ArrayL
     return np.cumsum([np.asarray(start, float), *bones], axis=0)
 
 
-def sleeve(joints: ArrayLike, radii: ArrayLike, x: float = 1, curved: bool = False) -> Mass:
+def sleeve(
+    joints: Sequence[ArrayLike] | Floats, radii: ArrayLike, x: float = 1, curved: bool = False
+) -> Mass:
     """A limb over joints. Its radii are spread evenly along them, however many there are."""
     points, widths = np.asarray(joints, float), np.atleast_1d(np.asarray(radii, float))
     stations = np.linspace(0, 1, max(len(points), len(widths)))
@@ -82,6 +84,11 @@ def parts(masses: Sequence[Mass], sides: int = 12) -> Solid:
 def body(d: Dice, masses: Sequence[Mass], blend: float) -> Solid:
     """Usually one skin, and now and then parts, which may be faceted."""
     return skin(masses, blend * d(0.6, 1.4)) if d.odds(0.75) else parts(masses, d.pick(6, 10, 12, 14))
+
+
+def sawn(solid: Solid, low: float = -np.inf, high: float = np.inf) -> Solid:
+    """A solid flattened wherever it passes these heights."""
+    return Solid(np.clip(solid.vertices, (-np.inf, low, -np.inf), (np.inf, high, np.inf)), solid.faces)
 
 
 def surface(solid: Solid, x: float, y: float) -> Floats:

@@ -223,3 +223,19 @@ def cake(d: Dice) -> Solid:
         + candle.moved(0.6 * radii[-1], top, 0).ring(d.count(3, 8)).when(d.odds(0.7))
         + cylinder(1.2, 0.04).when(d.odds())
     )
+
+
+@FAMILIES.add("ice-cream-cone")
+def ice_cream_cone(d: Dice) -> Solid:
+    length, t = d(2.8, 4.5), np.linspace(0, 1, 50)
+    pointed = lathe([0.03, 0.92], [-length, 0])
+    cup = lathe([0.5, 0.68, 0.95, 1], [-0.65 * length, -0.8, -0.7, 0])
+    twist = path(0.92 * t * np.cos(3 * t), length * (t - 1), 0.92 * t * np.sin(3 * t))
+    waffle = tube(twist[::5], 0.025, 5, smooth=False).ring(6).mirrored()
+    scoop = rumpled(
+        d, ellipsoid(2.1, 2, 2.1, 24) + torus(0.95, 0.17).moved(y=-0.4).when(d.odds()), d(0, 0.05), 0.7
+    )
+    scoops = union(scoop.moved(d(-0.1, 0.1), 0.45 + 1.3 * i) for i in range(d.pick(1, 1, 1, 2, 2, 3)))
+    coil = path(0.7 * (1 - t) * np.cos(22 * t), 0.1 + d(1.5, 2.2) * t, 0.7 * (1 - t) * np.sin(22 * t))
+    swirl = tube(coil, 0.42 * (1.01 - t) ** 0.4, smooth=False)
+    return d.pick(pointed, pointed, pointed + waffle, cup) + d.pick(scoops, scoops, scoops, swirl)

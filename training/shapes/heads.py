@@ -5,7 +5,7 @@ import numpy as np
 from sbsr.shapes.families import Dice, Families
 from sbsr.shapes.solids import Floats, Solid, arc, ball, box, ellipsoid, path, torus, tube, union
 from training.shapes.blades import noise, scatter, unit
-from training.shapes.flesh import Mass, limb, lump, paired, skin, surface
+from training.shapes.flesh import Mass, limb, lump, paired, sawn, skin, surface
 
 FAMILIES = Families()
 
@@ -54,9 +54,9 @@ def ear(d: Dice) -> Solid:
             (-0.38, -0.6),
         ]
     ) + 0.04 * noise(d, 8, 2)
-    fold = tube(path(*(0.55 * rim[1:7]).T, 0.03), [0.04, 0.08, 0.1, 0.1, 0.09, 0.06], 8)
+    fold = tube(path(*(0.55 * rim[1:7]).T, 0.03), [0.04, 0.08, 0.1, 0.1, 0.09, 0.06], 10)
     return (
-        tube(path(*rim.T, 0.06), [0.05, 0.1, 0.11, 0.11, 0.1, 0.13, 0.18, 0.1], 8)
+        tube(path(*rim.T, 0.06), [0.05, 0.1, 0.11, 0.11, 0.1, 0.13, 0.18, 0.1], 10)
         + fold
         + ellipsoid((-0.45, 0.55), 1.75, (-0.2, 0.04), 12)
     )
@@ -66,7 +66,7 @@ def ear(d: Dice) -> Solid:
 def eye(d: Dice) -> Solid:
     """Two units wide, facing +Z."""
     x, gape = np.linspace(-1, 1, 5), d(0.35, 0.55)
-    lids = union(tube(path(x, y * (1 - x**2), 0.42 * (1 - x**2)), 0.1, 8) for y in (gape, -0.8 * gape))
+    lids = union(tube(path(x, y * (1 - x**2), 0.42 * (1 - x**2)), 0.1, 10) for y in (gape, -0.8 * gape))
     iris = (torus(0.33, 0.03, "z", 14) + ball(0.12)).moved(z=0.42).when(d.odds(0.6))
     return ellipsoid(1.9, 2.2 * gape, 0.9, 14) + lids + iris
 
@@ -99,7 +99,7 @@ def _portrait(d: Dice, extra: list[Mass]) -> tuple[Solid, Solid]:
     flesh = skin(masses, 0.11, paired(lump((apart, 0.11, 0.86), 0.19, 0.12, d(0.15, 0.2))), 8000)
     side = eye(d).sized(0.16).turned(y=12).moved(*surface(flesh, apart, 0.1)).when(d.odds(0.85))
     brow = [surface(flesh, apart + x, y) for x, y in ((-0.16, 0.29), (0.03, 0.34), (0.2, 0.28))]
-    side += tube(brow, [0.03, 0.035, 0.015], 8).when(d.odds(0.35))
+    side += tube(brow, [0.03, 0.035, 0.015], 10).when(d.odds(0.35))
     return flesh, side.mirrored() + _lips(d).sized(d(0.21, 0.28)).moved(*surface(flesh, 0, -0.56))
 
 
@@ -134,9 +134,9 @@ def head(d: Dice) -> Solid:
         (0, -0.4, -0.12, 0.44), (0, -1.1, -0.2, d(0.4, 0.48)), (0, -length - 0.1, -0.28, d(0.42, 0.6))
     )
     flesh, features = _portrait(d, [neck])
-    cut = Solid(np.maximum(flesh.vertices, (-9, -length, -9)), flesh.faces)
+    cut = sawn(flesh, -length)
     shoulders = ellipsoid(d(2.6, 3.4), 1.8, 1.5, 24).moved(0, -length - 0.65, -0.25)
-    shoulders = Solid(np.maximum(shoulders.vertices, (-9, -length - 0.8, -9)), shoulders.faces)
+    shoulders = sawn(shoulders, -length - 0.8)
     return union([cut, features, _ears(d), hair(d).when(d.odds(0.45)), shoulders.when(bust)]).scaled(
         d(0.95, 1.15), d(0.93, 1.05)
     )
@@ -177,8 +177,8 @@ def cranium(d: Dice, faces: int) -> Solid:
     ]
     orbit = d(0.18, 0.23)
     hollows = paired(
-        lump((0.29, 0.07, 0.72), orbit, 0.92 * orbit, 0.4),
-        limb((0, -0.1, 0.78, 0.035), (0.05, -0.3, 0.78, 0.07), z=3),
+        limb((0.28, 0.07, 0.35, 1.15 * orbit), (0.29, 0.07, 0.85, 0.85 * orbit)),
+        limb((0, -0.12, 0.6, 0.04), (0.04, -0.28, 0.6, 0.08), z=5),
         lump((0.76, 0.08, 0.22), 0.17, 0.18, 0.22),
     )
     x, z = arc(0.3, -5, 185, 12).T

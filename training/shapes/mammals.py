@@ -67,7 +67,9 @@ class Beast:
 
     def on_head(self, x: float, y: float, z: float) -> Floats:
         """A point given in radii of the skull, in the frame of the head."""
-        return self.skull + self.radius * (y * heading(self.pitch + 90) + z * heading(self.pitch) + (x, 0, 0))
+        offset = y * heading(self.pitch + 90) + z * heading(self.pitch) + (x, 0, 0)
+        point: Floats = self.skull + self.radius * offset
+        return point
 
     def solid(self, *extra: Mass) -> Solid:
         return body(self.d, [*self.masses, *extra], 0.05) + self.details
@@ -311,7 +313,7 @@ def camel(d: Dice) -> Solid:
     )
     humps = [
         lump(beast.middle + (0, 0.18, z), 0.12, d(0.17, 0.22), size)
-        for z, size in d.pick([(0, 0.22)], [(-0.19, 0.12), (0.17, 0.12)])
+        for z, size in d.pick([(0.0, 0.22)], [(-0.19, 0.12), (0.17, 0.12)])
     ]
     return beast.solid(neck, *humps)
 

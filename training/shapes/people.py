@@ -8,7 +8,7 @@ from sbsr.shapes.families import Dice, Families
 from sbsr.shapes.solids import Floats, Solid, ball, cylinder, ellipsoid, lathe, path, rod, torus, tube, union
 from training.shapes.birds import spread_wing
 from training.shapes.blades import blade, scatter, unit
-from training.shapes.flesh import Mass, body, heading, jointed, limb, lump, paired, parts, skin, sleeve
+from training.shapes.flesh import Mass, body, heading, jointed, limb, lump, paired, parts, sawn, skin, sleeve
 from training.shapes.heads import cranium, hair
 
 FAMILIES = Families()
@@ -144,7 +144,7 @@ def skeleton(d: Dice) -> Solid:
                 tube(
                     joints[i] + ends * (joints[i + 1] - joints[i]) + (offset, 0, offset),
                     size * shaft,
-                    8,
+                    10,
                     False,
                 )
             )
@@ -178,7 +178,7 @@ def skeleton(d: Dice) -> Solid:
                     -0.06 + 0.68 * width * (1 - np.cos(turn)),
                 ),
                 0.6 * thick,
-                6,
+                10,
                 False,
             )
         )
@@ -215,7 +215,7 @@ def _hand(d: Dice) -> list[Mass]:
 def hand(d: Dice) -> Solid:
     wrist, masses = d.pick(d(0.05, 0.4), d(0.3, 0.9)), _hand(d)
     flesh = skin([*masses, limb((0, 0.05, 0, 0.18), (0, -wrist, 0, 0.2), x=1.45)], 0.05)
-    flesh = Solid(np.maximum(flesh.vertices, (-9, -wrist, -9)), flesh.faces)
+    flesh = sawn(flesh, -wrist)
     return (flesh if d.odds(0.85) else parts(masses)).scaled(x=d.pick(-1, 1)).turned(x=d.pick(0, 0, 0, 90))
 
 
@@ -242,7 +242,7 @@ def foot(d: Dice) -> Solid:
         for i in range(5)
     ]
     flesh = skin([*masses, *toes], 0.05)
-    return Solid(np.minimum(flesh.vertices, (9, top, 9)), flesh.faces)
+    return sawn(flesh, high=top)
 
 
 @FAMILIES.add("snowman")

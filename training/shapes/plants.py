@@ -37,7 +37,7 @@ def _crown(d: Dice, radii: Floats) -> Solid:
     """A mass of leaves about the origin: one lumpy ball, a cloud of balls, or a shell of single leaves."""
     style = d(0, 1)
     if style < 0.2:
-        return rumpled(d, ellipsoid(*2 * radii, d.pick(10, 30, 30)), d(0.03, 0.08), d(0.3, 0.7))
+        return rumpled(d, ellipsoid(2, 2, 2, d.pick(10, 30, 30)).scaled(*radii), d(0.03, 0.08), d(0.3, 0.7))
     if style < 0.55:
         places = spiral(d.count(7, 35), -40)
         places = places * radii * 0.7 + 0.08 * noise(d, *places.shape)
@@ -76,7 +76,7 @@ def tree(d: Dice) -> Solid:
     height, girth = d(0.55, 1.2), d(0.05, 0.14)
     top = np.array([d(-0.08, 0.08), height, d(-0.08, 0.08)])
     trunk = tube(
-        [(0, 0, 0), (0, 0.2 * height, 0), top * (0.3, 0.6, 0.3), top],
+        top * [(0, 0, 0), (0, 0.2, 0), (0.3, 0.6, 0.3), (1, 1, 1)],
         girth * np.array([d(1.1, 1.9), 1.05, 0.9, 0.8]),
     )
     aims = spiral(d.count(3, 5), d(20, 45), 85)
