@@ -64,7 +64,9 @@ def chair(d: Dice) -> Solid:
 def table(d: Dice) -> Solid:
     w, z, h, t, r = d(0.6, 1.3), d(0.45, 0.7), d(0.5, 1.2), d(0.03, 0.1), d(0.03, 0.07)
     top = extrude(oblong(2 * w, 2 * z, d.pick(0, 0, 0, 0.1, 0.4)), (h, h + t), "y")
-    kind = d.pick("legs", "legs", "legs", "legs", "round", "pedestal", "trestle", "desk")
+    kind = d.pick("legs", "legs", "legs", "legs", "legs", "round", "pedestal", "trestle", "desk", "folding")
+    if kind == "folding":
+        return top + rod((0.8 * w, 0, 0), (-0.8 * w, h, 0), 0.6 * r).mirrored().row(2, z=1.6 * z)
     if kind == "pedestal":
         feet = tube([(0, 0.35 * h, 0), (0.25, 0.2 * h, 0), (0.45, 0, 0)], 0.04).ring(d.count(3, 4))
         base = d.pick(feet, lathe([d(0.25, 0.45), 0.25, r], [0, 0.04, 0.25 * h]))
@@ -172,6 +174,18 @@ def teapot(d: Dice) -> Solid:
 
 @FAMILIES.add("airplane")
 def airplane(d: Dice) -> Solid:
+    if d.odds(0.06):  # A flying wing.
+        span = d(0.7, 1.4)
+        plan = [
+            (0, 0.6),
+            (span, -0.35),
+            (0.85 * span, -0.5),
+            (0.5 * span, -0.25),
+            (0.2 * span, -0.5),
+            (0, -0.35),
+        ]
+        fins = wing(0.3, 0.2, 0.1, 0.25).turned(z=55).moved(z=-0.2).when(span < 1)
+        return (extrude(plan, 0.025, "y") + fins).mirrored() + ellipsoid(0.35, (-0.04, 0.12), (-0.35, 0.45))
     kind = d.pick("airliner", "airliner", "fighter", "fighter", "propeller", "propeller", "biplane", "glider")
     r = d(0.075, 0.115) if kind in ("airliner", "fighter", "glider") else d(0.11, 0.16)
     girth = {
