@@ -1,0 +1,30 @@
+"""STEP, tessellated by OpenCASCADE through cascadio. Lengths come out in millimetres."""
+
+import re
+
+import numpy as np
+
+from sbsr.errors import MeshError
+from sbsr.inputs.meshes.formats import gltf
+from sbsr.inputs.meshes.formats.extras import require
+from sbsr.inputs.meshes.geometry import Mesh, damaged
+from sbsr.inputs.meshes.scenes import Node
+from sbsr.inputs.meshes.sources import Source
+
+# OpenCASCADE opens the files that these entities name, wherever they are. Each has a short name too.
+_EXTERNAL = re.compile(rb"(?:DOCUMENT_FILE|DCMFL|WITH_ASSOCIATED_DOCUMENTS|PDWAD)\s*[(/]")
+
+
+def read(source: Source) -> Mesh:
+    data = source.read()
+    if b"ISO-10303-21" not in data[:4096] or b"END-ISO-10303-21" not in data:
+        raise damaged("is cut short, or is not a STEP file")
+    if _EXTERNAL.search(data.upper()):
+        raise MeshError("is an assembly that refers to other files; export it as one file")
+    # A relative tolerance gives a screw and a bridge the same smoothness.
+    glb = require("cascadio", "cad", "STEP").load(
+        data, tol_linear=0.001, tol_relative=True, tol_angular=0.3, use_parallel=False
+    )
+    if not glb:
+        raise damaged("has no shape that OpenCASCADE can read")
+    return Node([gltf.parse(glb, source)], np.diag([1000, 1000, 1000, 1])).flatten()

@@ -1,0 +1,109 @@
+"""Find the separate objects on a print plate.
+
+Seen from above, the objects of a plate keep clear of each other, and each stands on the bed, the lowest
+z. The loose parts of one model overlap from above or hang in the air.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sbsr.inputs.meshes.geometry import Geometry, Integers, Mesh, Vertices
+from sbsr.inputs.meshes.limits import MAX_OBJECTS
+
+# Lengths are in cells of a grid laid over the plate: half a millimetre each on a full 250 mm bed.
+_CELLS = 512
+_MIN_GAP = 2.5
+_MIN_WIDTH = 4  # Anything narrower is debris.
+_MAX_HOVER = 0.5
+_DIRECTIONS = 16
+_BATCH = 1 << 20
+
+
+class Shapes:
+    """Remembers shapes, to tell a moved or turned copy from a new object."""
+
+    def __init__(self) -> None:
+        self._spreads: dict[int, list[Vertices]] = {}
+
+    def is_new(self, geometry: Geometry) -> bool:
+        sample = geometry.vertices[:: len(geometry.vertices) // 10_000 + 1]
+        spread = np.linalg.eigvalsh(np.cov(sample.T))
+        known = self._spreads.setdefault(len(geometry.faces), [])
+        if any(np.allclose(spread, other, rtol=1e-4, atol=1e-7 * spread[-1]) for other in known):
+            return False
+        known.append(spread)
+        return True
+
+
+def plate_objects(plate: Geometry) -> Iterator[Mesh]:
+    """The objects in the order of their first triangles, or nothing if this is not a plate."""
+    x, y, z = plate.vertices.T
+    left, front, bed = x.min(), y.min(), z.min()
+    cell = max(x.max() - left, y.max() - front) / (_CELLS - 1)
+    if not cell or z.max() - bed <= _MAX_HOVER * cell:
+        return
+    cells = np.empty(len(x), np.int32)
+    for start in range(0, len(x), _BATCH):
+        span = slice(start, start + _BATCH)
+        cells[span] = np.rint((x[span] - left) / cell) * _CELLS + np.rint((y[span] - front) / cell)
+
+    occupied = np.zeros(_CELLS**2, bool)
+    occupied[cells] = True
+    spots = np.flatnonzero(occupied)
+    spot_of = np.cumsum(occupied, dtype=np.int32) - 1
+    islands = _islands(spot_of, cells, plate.faces)
+    if not 0 < islands.max() < 2 * MAX_OBJECTS:
+        return
+    groups, widths = _merge_neighbours(np.column_stack(np.divmod(spots, _CELLS)), islands)
+    solid = np.flatnonzero(widths >= _MIN_WIDTH)
+    if not 2 <= len(solid) <= MAX_OBJECTS:
+        return
+    group_of = groups.astype(np.int16)[spot_of]
+    if not np.isin(solid, group_of[cells[z <= bed + _MAX_HOVER * cell]]).all():
+        return
+
+    owners = group_of[cells[plate.faces[:, 0]]]
+    del cells
+    for group in sorted(solid, key=lambda group: int((owners == group).argmax())):
+        yield Mesh(plate.vertices, plate.faces[owners == group])
+
+
+def _islands(spot_of: Integers, cells: Integers, faces: Integers) -> Integers:
+    """Label the occupied cells that triangles join. The grid does the work of welding, without a sort."""
+    labels: Integers = np.arange(spot_of[-1] + 1, dtype=np.int32)
+    for start in range(0, len(faces), _BATCH):
+        a, b, c = labels[spot_of][cells[faces[start : start + _BATCH].T]]
+        ab, ac = a != b, a != c
+        links = np.concatenate([a[ab], a[ac]]), np.concatenate([b[ab], c[ac]])
+        labels = _components(links, int(labels.max()) + 1)[labels]
+    return labels
+
+
+def _merge_neighbours(spots: Integers, labels: Integers) -> tuple[Integers, Vertices]:
+    """Merge islands until a straight gap parts every pair. Returns spots' groups and groups' widths."""
+    angles = np.arange(_DIRECTIONS) * np.pi / _DIRECTIONS
+    order = np.argsort(labels)
+    shadows = spots[order] @ np.array([np.cos(angles), np.sin(angles)])
+    starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
+    low, high = np.minimum.reduceat(shadows, starts), np.maximum.reduceat(shadows, starts)
+    while True:
+        apart = np.zeros((len(low), len(low)), bool)
+        for lows, highs in zip(low.T, high.T, strict=True):
+            apart |= lows[:, None] >= highs + _MIN_GAP
+        merged = _components(np.nonzero(~(apart | apart.T)), len(low))
+        if merged.max() + 1 == len(low):
+            return labels, (high - low).max(1)
+        labels = merged[labels]
+        order = np.argsort(merged)
+        starts = np.flatnonzero(np.diff(merged[order], prepend=-1))
+        low, high = np.minimum.reduceat(low[order], starts), np.maximum.reduceat(high[order], starts)
+
+
+def _components(links: tuple[Integers, ...], count: int) -> Integers:
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(links[0]), bool), links), shape=(count, count))
+    labels: Integers = connected_components(graph, directed=False)[1]
+    return labels
