@@ -86,7 +86,9 @@ def table(d: Dice) -> Solid:
         drawers = box((0.45 * w, 0.95 * w), (0, h), 1.9 * z) + box((0.5 * w, 0.9 * w), 0.25 * h, (0, z)).row(
             3, y=(0.2 * h, 0.8 * h)
         )
-        return top + d.pick(drawers.mirrored(), drawers + box((-0.95 * w, -0.9 * w), (0, h), 1.9 * z))
+        return box(2 * w, (h, h + t), 2 * z) + d.pick(
+            drawers.mirrored(), drawers + box((-0.95 * w, -0.9 * w), (0, h), 1.9 * z)
+        )
     shelf = box(2 * w - 0.2, (0.25 * h, 0.29 * h), 2 * z - 0.15).when(d.odds(0.15))
     return top + legs + shelf + box(2 * w - 0.2, (h - 0.13, h), 2 * z - 0.15).when(d.odds())
 
@@ -204,7 +206,7 @@ def airplane(d: Dice) -> Solid:
     if kind == "airliner":
         span, back = d(0.8, 1.1), d(0.3, 0.55)
         pods = [
-            cylinder(0.05, 0.2, "z", 0.035).moved(x, -0.09, 0.3 - x * back)
+            cylinder(0.05, 0.2, "z", 0.035).moved(x, 0.09 * x - 0.09, 0.3 - x * back)
             for x in (0.33, 0.6)[: d.count(1, 2)]
         ]
         return (

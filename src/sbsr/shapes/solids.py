@@ -163,8 +163,8 @@ def lathe(radii: ArrayLike, heights: ArrayLike, sides: int = 24, smooth: bool = 
 def cylinder(radius: float, span: Span, axis: Axis = "y", bore: float = 0, sides: int = 20) -> Solid:
     """A cylinder on an axis, hollow if given the radius of a bore."""
     (a,), (b,) = _corners(span)
-    profile = ([bore, radius, radius, bore, bore], [a, a, b, b, a]) if bore else (radius, [a, b])
-    return lathe(*profile, sides).along(axis)
+    radii, heights = ([bore, radius, radius, bore, bore], [a, a, b, b, a]) if bore else (radius, [a, b])
+    return lathe(radii, heights, sides).along(axis)
 
 
 def ellipsoid(x: Span, y: Span, z: Span, sides: int = 18) -> Solid:
@@ -206,7 +206,7 @@ def tube(points: ArrayLike, radius: ArrayLike, sides: int = 12, smooth: bool = T
 
 def rod(a: ArrayLike, b: ArrayLike, radius: float, tip: float | None = None, sides: int = 16) -> Solid:
     """A cylinder from a to b, or a cone if the radius at its tip differs."""
-    return tube([a, b], [radius, radius if tip is None else tip], sides)
+    return tube(np.array([a, b]), [radius, radius if tip is None else tip], sides)
 
 
 def hull(z: ArrayLike, width: ArrayLike, low: ArrayLike, high: ArrayLike, power: float = 2) -> Solid:
