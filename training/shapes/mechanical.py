@@ -137,11 +137,14 @@ def flange(d: Dice) -> Solid:
 
 @FAMILIES.add("enclosure")
 def enclosure(d: Dice) -> Solid:
-    x, z, h, t = d(0.5, 1.2), d(0.35, 0.8), d(0.25, 1), d(0.04, 0.09)
+    x, z, h, t = d(0.5, 1.2), d(0.35, 0.8), d(0.4, 1.2), d(0.04, 0.09)
     s = box(2 * x, (0, t), 2 * z)
     for turn, w, out in ((0, x, z), (90, z, x), (180, x, z), (270, z, x)):
-        ports = hole_grid(d, (-w * d(0.2, 0.9), w * d(0.2, 0.9)), (t, 0.95 * h)) if d.odds(0.8) else []
-        s += extrude(oblong(2 * w, (0, h)), (out - t, out), holes=ports).turned(y=turn)
+        ports = hole_grid(d, (-w * d(0.5, 0.9), w * d(0.5, 0.9)), (t, 0.95 * h))
+        lug = tab(d, w * d(0.5, 1.2), d(0.15, 0.45), t).moved(w * d(-0.4, 0.4), h, out - t / 2)
+        gland = stepped(d, d(0.14, 0.24), d(0.15, 0.5), 0.07).along("z").moved(w * d(-0.5, 0.5), h / 2, out)
+        wall = extrude(oblong(2 * w, (0, h)), (out - t, out), holes=ports)
+        s += (wall + d.pick(Solid(), lug, gland)).turned(y=turn)
     s += (
         cylinder(0.1, (0, h * d(0.5, 1)), bore=0.04, sides=12)
         .moved(x - 0.13, 0, z - 0.13)
