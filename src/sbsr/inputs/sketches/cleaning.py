@@ -31,7 +31,7 @@ def clean(planes: Planes) -> NDArray[np.uint8]:
             return clean(planes[:, *box])
     if cover > 0.5 and max(paper) < DARK and np.bincount(ink[box][inked]).max() < inked.size / 5:
         return _clean_photo(planes)  # a sheet on a table so dark that it looks flat
-    if cover > 0.25:
+    if cover > 0.3:
         _hollow(ink[box], planes[:, *box], paper)
     return _finish(ink, box)
 
@@ -64,7 +64,7 @@ def _contrast(planes: Planes, paper: list[int]) -> NDArray[np.uint8]:
         return ~(planes[0] if len(planes) == 1 else planes.min(axis=0))
     level = np.array(paper, np.uint8)[:, None, None]
     ink: NDArray[np.uint8] = (np.maximum(planes, level) - np.minimum(planes, level)).max(axis=0)
-    return ink * (ink >= FAINTEST // 2)
+    return ink if max(paper) == 0 else ink * (ink >= FAINTEST // 2)  # tinted paper is seldom exact
 
 
 def _drop_strays(ink: NDArray[np.uint8]) -> tuple[slice, slice]:
@@ -110,8 +110,9 @@ def _finish(ink: NDArray[np.uint8], box: tuple[slice, slice]) -> NDArray[np.uint
     """Fit MAX_SIDE, by cropping before scaling so that thin lines survive, and darken faint ink."""
     if max(ink.shape) > MAX_SIDE:
         ink = shrink(np.pad(ink[box], 2)[None], MAX_SIDE)[0]
-    darkest = int(ink.max())
-    if darkest < 255 - DARK or 4 * np.count_nonzero(ink >= DARK) < np.count_nonzero(ink >= FAINTEST):
+    peaks = ink.max(axis=0)
+    darkest = int(peaks.max())
+    if darkest < 160 or 2 * np.count_nonzero(peaks > DARK) < np.count_nonzero(peaks >= FAINTEST):
         full = np.percentile(ink[ink >= min(FAINTEST, darkest)], 90)
         ink = np.interp(np.arange(256), [full / 10, full], [0, 255]).astype(np.uint8)[ink]
     return np.invert(ink, order="C")

@@ -31,7 +31,7 @@ def find_sheet(ground: Planes, strokes: NDArray[np.uint8]) -> tuple[Mask, NDArra
     y, x = (np.hanning(side) + 0.05 for side in light.shape)
     area = total(np.ones_like(light)).clip(1)
     colours = np.stack([total(plane) for plane in coarse]) / area
-    main = 1 + np.argmax((total(y[:, None] * x) * colours.min(axis=0) ** 3)[1:])
+    main = 1 + np.argmax((total(y[:, None] * x) * colours.min(axis=0) ** 2 * colours.max(axis=0))[1:])
     colour = colours[:, main].astype(np.float32)
 
     # A hard shadow splits off regions of the same tint. So does a grey table, but that is

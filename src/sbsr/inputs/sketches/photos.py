@@ -27,21 +27,28 @@ def lift_ink(planes: Planes) -> NDArray[np.uint8]:
     sheet, colour = find_sheet(ground, strokes)
     if not sheet.any():
         return np.zeros_like(strokes)
-    brightest = ground.max(axis=0)
-    light = np.maximum(brightest, np.float32(colour.max() / 2))
-    strokes = (strokes * np.float32(255) / light).clip(0, 255).astype(np.uint8) * sheet
+    light = ground.max(axis=0)
+    high, low = dilate(light, 3), erode(light, 3)
+    strokes *= strokes > (dilate(high, 3) - erode(low, 3)) // 4  # sharpening and JPEG ring beside an edge
+    gain = np.float32(255) / np.maximum(light, np.float32(colour.max() / 2))
+    strokes = (strokes * gain).clip(0, 255).astype(np.uint8) * sheet  # now a share of the light there
 
     filled = _fills(planes, colour, radius) & sheet
-    low, middle = np.percentile(strokes[::3, ::3][(sheet & ~filled)[::3, ::3]], [15, 50])
-    faintest = middle + max(5 * (middle - low), 8)  # grain seldom gets this dark
-    strokes *= (strokes > ruling_level(strokes, sheet, (middle + faintest) / 2)) & ~filled
-
-    ink = _even_lines(strokes, middle, faintest)
+    bare = sheet & ~filled
+    grain, faintest = _grain(strokes[::3, ::3][bare[::3, ::3]])
+    unruled = bare & (strokes > ruling_level(strokes, bare, (grain + faintest) / 2))
+    ink = _even_lines(strokes * unruled, grain, faintest)
     if filled.any():
-        ink[outline_fills(planes, filled, 1, 0.3 * colour.max())] = 255
-    steps = dilate(brightest, 3) - erode(brightest, 3) > brightest // 25 + 1
-    keep_drawing(ink, sheet, steps & ~dilate(filled, radius))
+        outlines = outline_fills(planes, filled, pen=1, contrast=0.3 * colour.max())
+        ink[outlines], strokes[outlines] = 255, 128
+    keep_drawing(ink, strokes, sheet, steps=(high - low > light // 25 + 1) & ~dilate(filled, radius))
     return ink
+
+
+def _grain(strokes: NDArray[np.uint8]) -> tuple[float, float]:
+    """The level of bare paper, and a level that its grain and the camera's noise seldom reach."""
+    low, middle = np.percentile(strokes, [15, 50]).tolist() if strokes.any() else (0, 0)
+    return middle, middle + max(5 * (middle - low), 8)
 
 
 def _is_chalk(planes: Planes, radius: int) -> bool:
@@ -64,27 +71,24 @@ def _fills(planes: Planes, colour: NDArray[np.float32], radius: int) -> Mask:
     return filled.repeat(2, 0).repeat(2, 1)[: planes.shape[1], : planes.shape[2]]
 
 
-def _even_lines(strokes: NDArray[np.uint8], paper: float, faintest: float) -> NDArray[np.uint8]:
+def _even_lines(strokes: NDArray[np.uint8], grain: float, faintest: float) -> NDArray[np.uint8]:
     """Make every line equally dark, and drop the marks that are both faint and short."""
-    peaks = dilate(strokes, 2)
-    where = np.flatnonzero(strokes > faintest)
     ink = np.zeros(strokes.shape, np.uint8)
+    where = np.flatnonzero(strokes > faintest)
     if len(where) == 0:
         return ink
-    own, peak = strokes.ravel()[where] - paper, peaks.ravel()[where] - paper
-    order = np.sort(own)
-    typical = order[np.searchsorted((order**2).cumsum(), (order**2).sum() / 2)]
-    shade = (
-        (own / peak - 0.3)
-        * 2
-        * (peak > np.maximum(min(typical / 4, 20), dilate(peaks, 4).ravel()[where] / 5))
-    )
-    ink.ravel()[where] = shade.clip(0, 1) * 255
+    own, crest, nearby = (dilate(strokes, radius).ravel()[where] - float(grain) for radius in (0, 2, 6))
+    levels = np.sort(own)
+    energy = (levels**2).cumsum()
+    typical = levels[energy.searchsorted(energy[-1] / 2)]  # weighted, so that much faint noise counts little
 
-    marks, count = ndimage.label(dilate(ink > 0, 1), EIGHT_WAY)
-    mark = marks.ravel()[where]
-    strong = np.bincount(mark, own > max(typical / 2, 1.5 * (faintest - paper)), count + 1)
-    size = np.bincount(mark, shade > 0.5, count + 1)
-    keep = (strong >= 4) | (size > max(strokes.shape) / 6)
-    ink.ravel()[where[~keep[mark]]] = 0
+    # A line runs from white at 30% of its crest to black at 80%. A faint one beside a dark one is its halo.
+    real = crest > np.maximum(min(typical / 4, 20), nearby / 5)
+    shade = ((own / crest - 0.3) / 0.5).clip(0, 1) * real
+    ink.ravel()[where] = shade * 255
+
+    mark = ndimage.label(dilate(ink > 0, 1), EIGHT_WAY)[0].ravel()[where]
+    dark = np.bincount(mark, own > max(typical / 2, 1.5 * (faintest - grain))) >= 4
+    long = np.bincount(mark, shade > 0.5) > max(strokes.shape) / 6
+    ink.ravel()[where] *= (dark | long)[mark]
     return ink

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import io
+import struct
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +21,16 @@ MAX_PIXELS = 80_000_000
 MIN_SIDE = 8
 DRAFT_SIDE = 1000  # a JPEG is decoded at the smallest of its built-in scales that is still this long
 WORKING_SIDE = 2048
+ORIENTATION = 0x0112
+TURNS = {
+    2: "FLIP_LEFT_RIGHT",
+    3: "ROTATE_180",
+    4: "FLIP_TOP_BOTTOM",
+    5: "TRANSPOSE",
+    6: "ROTATE_270",
+    7: "TRANSVERSE",
+    8: "ROTATE_90",
+}
 TOO_LARGE = f"the picture has over {MAX_PIXELS // 10**6} megapixels; scale it down"
 DAMAGED = "the picture is damaged or cut short; save or copy it again"
 
@@ -36,7 +48,8 @@ def open_picture(data: bytes) -> Image:
         raise SketchError(f"{kind}; save it as PNG, JPEG, WebP or SVG") from error
     except Exception as error:  # Pillow's readers raise many types
         raise SketchError(DAMAGED) from error
-    _check_size(*image.size)
+    if image.width * image.height > MAX_PIXELS:
+        raise SketchError(TOO_LARGE)
     scale = DRAFT_SIDE / max(image.size)
     image.draft(None, (max(int(image.width * scale), 1), max(int(image.height * scale), 1)))
     return image
@@ -44,15 +57,12 @@ def open_picture(data: bytes) -> Image:
 
 def image_planes(image: Image) -> Planes:
     """The planes of an image of any mode, turned as its EXIF orientation says."""
-    from PIL import ExifTags, ImageOps
-
     _check_size(*image.size)
     try:
         image.load()
-        if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
-            image = ImageOps.exif_transpose(image)
     except Exception as error:  # as above
         raise SketchError(DAMAGED) from error
+    image = _upright(image)
     if image.mode.startswith(("I", "F")):  # Pillow's own conversion would clip these at 255
         return array_planes(np.asarray(image))
     mode = ("L" if image.mode in ("1", "L", "LA", "La") else "RGB") + "A" * image.has_transparency_data
@@ -84,6 +94,15 @@ def array_planes(array: ArrayLike) -> Planes:
 
         return image_planes(Image.fromarray(levels[..., 0] if channels == 1 else levels))
     return _opaque(np.ascontiguousarray(levels.transpose(2, 0, 1)))
+
+
+def _upright(image: Image) -> Image:
+    # ImageOps.exif_transpose also writes the tags back, which fails on some cameras' odd values.
+    from PIL.Image import Transpose
+
+    with suppress(SyntaxError, struct.error, KeyError):  # unreadable tags, or no turn to make
+        return image.transpose(Transpose[TURNS[image.getexif()[ORIENTATION]]])
+    return image
 
 
 def _check_size(width: int, height: int) -> None:
