@@ -90,9 +90,10 @@ def test_external_entities_are_not_read(lines, tmp_path):
         (svg("<g>"), "not a valid SVG"),
         (b"<html><p>Not found</p></html>", "not a valid SVG"),
         (svg("", 'width="0" height="0"'), "not a valid SVG"),
+        (svg("", 'viewBox="0 0 1e9 1"'), "narrow"),
         (svg("<g>" * 200 + "</g>" * 200), "deep"),
     ],
-    ids=["empty", "unclosed", "html", "no size", "deep"],
+    ids=["empty", "unclosed", "html", "no size", "narrow", "deep"],
 )
 def test_bad_svg(file, cause):
     with pytest.raises(SketchError, match=cause):

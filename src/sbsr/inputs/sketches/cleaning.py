@@ -61,7 +61,7 @@ def _flat_paper(planes: Planes) -> list[int] | None:
 def _contrast(planes: Planes, paper: list[int]) -> NDArray[np.uint8]:
     """Each pixel's distance from the paper, in the channel where that is greatest."""
     if min(paper) == 255:
-        return ~(planes[0] if len(planes) == 1 else planes.min(axis=0))
+        return ~np.asarray(planes[0] if len(planes) == 1 else planes.min(axis=0))
     level = np.array(paper, np.uint8)[:, None, None]
     ink: NDArray[np.uint8] = (np.maximum(planes, level) - np.minimum(planes, level)).max(axis=0)
     return ink if max(paper) == 0 else ink * (ink >= FAINTEST // 2)  # tinted paper is seldom exact

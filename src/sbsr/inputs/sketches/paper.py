@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from sbsr.inputs.sketches.planes import Mask, Planes, dilate, erode
+from sbsr.inputs.sketches.planes import Mask, Planes, dilate, enlarge, erode
 
 CELL = 4  # the search looks at one pixel in each cell of this side
 TINT = 0.16  # paper in light and in shade differs by less than this in `tint`
@@ -45,8 +45,7 @@ def find_sheet(ground: Planes, strokes: NDArray[np.uint8]) -> tuple[Mask, NDArra
 
     sheet = dilate(paper[regions], 1)
     sheet = erode(_between(sheet, 0) | _between(sheet, 1), 2)
-    height, width = strokes.shape
-    return np.pad(sheet, (0, 1), "edge").repeat(CELL, 0).repeat(CELL, 1)[:height, :width], colour
+    return enlarge(sheet, CELL, strokes.shape), colour
 
 
 def tint(colours: NDArray[np.floating], paper: NDArray[np.float32]) -> NDArray[np.float32]:

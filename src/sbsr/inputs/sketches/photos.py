@@ -7,7 +7,7 @@ from scipy import ndimage
 from sbsr.inputs.sketches.fills import outline_fills
 from sbsr.inputs.sketches.marks import keep_drawing
 from sbsr.inputs.sketches.paper import find_sheet, tint
-from sbsr.inputs.sketches.planes import Mask, Planes, dilate, erode, shrink
+from sbsr.inputs.sketches.planes import Mask, Planes, dilate, enlarge, erode, shrink
 from sbsr.inputs.sketches.ruling import ruling_level
 
 SIDE = 700
@@ -26,7 +26,7 @@ def lift_ink(planes: Planes) -> NDArray[np.uint8]:
     strokes = (ground - planes).max(axis=0)
     sheet, colour = find_sheet(ground, strokes)
     if not sheet.any():
-        return np.zeros_like(strokes)
+        return np.zeros(sheet.shape, np.uint8)
     light = ground.max(axis=0)
     high, low = dilate(light, 3), erode(light, 3)
     strokes *= strokes > (dilate(high, 3) - erode(low, 3)) // 4  # sharpening and JPEG ring beside an edge
@@ -68,7 +68,7 @@ def _fills(planes: Planes, colour: NDArray[np.float32], radius: int) -> Mask:
     marked = (tint(half, colour) > 0.25) | (half.max(axis=0) < 0.3 * colour.max())
     filled = dilate(erode(marked, radius // 3), radius // 3)
     filled = dilate(filled, radius // 3) & erode(dilate(marked, 1), 1)
-    return filled.repeat(2, 0).repeat(2, 1)[: planes.shape[1], : planes.shape[2]]
+    return enlarge(filled, 2, planes.shape[1:])
 
 
 def _even_lines(strokes: NDArray[np.uint8], grain: float, faintest: float) -> NDArray[np.uint8]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import struct
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sbsr.errors import SketchError
-from sbsr.inputs.sketches.planes import Planes, erode
+from sbsr.inputs.sketches.planes import Mask, Planes, erode
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -37,15 +36,15 @@ DAMAGED = "the picture is damaged or cut short; save or copy it again"
 
 def open_picture(data: bytes) -> Image:
     """Read and check a picture's header. Its pixels are decoded when they are first used."""
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     try:
         image = Image.open(io.BytesIO(data), formats=FORMATS)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise SketchError(TOO_LARGE) from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         kind = "HEIC photos are not supported" if data[4:11] == b"ftyphei" else "not a readable sketch"
-        raise SketchError(f"{kind}; save it as PNG, JPEG, WebP or SVG") from error
+        raise SketchError(f"{kind}; save it as PNG, JPEG, WebP, SVG or plain JSON") from error
     except Exception as error:  # Pillow's readers raise many types
         raise SketchError(DAMAGED) from error
     if image.width * image.height > MAX_PIXELS:
@@ -100,7 +99,7 @@ def _upright(image: Image) -> Image:
     # ImageOps.exif_transpose also writes the tags back, which fails on some cameras' odd values.
     from PIL.Image import Transpose
 
-    with suppress(SyntaxError, struct.error, KeyError):  # unreadable tags, or no turn to make
+    with suppress(Exception):  # unreadable tags, or no turn to make
         return image.transpose(Transpose[TURNS[image.getexif()[ORIENTATION]]])
     return image
 
@@ -131,14 +130,15 @@ def _opaque(planes: Planes) -> Planes:
         return colour
     if _has_light_ink(colour, alpha > (faintest + fullest) // 2):
         colour = ~colour
-    return ~((~colour * alpha.astype(np.uint16) + fullest // 2) // fullest).astype(np.uint8)
+    ink = (~colour * alpha.astype(np.uint16) + fullest // 2) // fullest
+    return ~np.asarray(ink, np.uint8)
 
 
-def _has_light_ink(colour: Planes, solid: NDArray[np.bool_]) -> bool:
+def _has_light_ink(colour: Planes, solid: Mask) -> bool:
     """True for white lines, alone or around dark fills; false for dark lines, even on a white sticker."""
     dark = solid & (colour.min(axis=0) < 160)
-    darks = np.count_nonzero(dark)
+    darks = int(np.count_nonzero(dark))
     if 2 * darks < np.count_nonzero(solid):
         return darks == 0
     rim = solid & ~erode(solid, 1)
-    return 2 * np.count_nonzero(rim & dark) < np.count_nonzero(rim)
+    return bool(2 * np.count_nonzero(rim & dark) < np.count_nonzero(rim))

@@ -52,3 +52,8 @@ def bounds(mask: Mask, margin: int = 0) -> tuple[slice, slice]:
         slice(max(rows[0] - margin, 0), rows[-1] + margin + 1),
         slice(max(columns[0] - margin, 0), columns[-1] + margin + 1),
     )
+
+
+def enlarge(mask: Mask, factor: int, shape: tuple[int, ...]) -> Mask:
+    """Bring a mask of every `factor`th pixel back to the picture's shape."""
+    return np.pad(mask, (0, 1), "edge").repeat(factor, 0).repeat(factor, 1)[: shape[0], : shape[1]]

@@ -17,7 +17,7 @@ def ruling_level(strokes: NDArray[np.uint8], sheet: Mask, faintest: float) -> ND
     level = _level_across(strokes, sheet, faintest)
     upright = _level_across(strokes.T, sheet.T, faintest).T
     stronger, weaker = np.maximum(level, upright), np.minimum(level, upright)
-    return stronger + np.minimum(weaker // 2, ~stronger)  # crossings are darker
+    return np.asarray(stronger + np.minimum(weaker // 2, ~stronger))  # crossings are darker
 
 
 def _level_across(strokes: NDArray[np.uint8], sheet: Mask, faintest: float) -> NDArray[np.uint8]:

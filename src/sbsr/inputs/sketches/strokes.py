@@ -12,6 +12,7 @@ from sbsr.errors import SketchError
 CANVAS, SPAN = 256, 224
 STEP = 0.7  # pixels between dabs of the pen; closer dabs change no pixel by more than a tenth
 MAX_DABS = 1_000_000  # enough to black out the canvas twenty times
+SEVERAL = "holds several drawings; keep just one, as `head -n 1` does for ndjson"
 SHAPE_CURE = "give a list of strokes, each a list of [x, y] points"
 
 
@@ -21,7 +22,7 @@ def parse_strokes(data: bytes) -> list[ArrayLike]:
         document = json.loads(data)
     except json.JSONDecodeError as error:
         if error.msg == "Extra data" and error.doc[error.pos] in "[{":
-            raise SketchError("holds several drawings; keep one line of it, as `head -n 1` does") from error
+            raise SketchError(SEVERAL) from error
         raise SketchError(f"invalid JSON at line {error.lineno} ({error.msg}); export it again") from error
     except (ValueError, RecursionError) as error:
         raise SketchError("not readable as JSON; save it as UTF-8") from error
@@ -32,6 +33,10 @@ def parse_strokes(data: bytes) -> list[ArrayLike]:
 
 
 def _strokes(document: Any) -> list[ArrayLike]:
+    if isinstance(document, list) and document and "drawing" in document[0]:
+        if len(document) > 1:
+            raise SketchError(SEVERAL)
+        document = document[0]
     if isinstance(document, dict):
         if "drawing" in document:
             return _from_columns(document["drawing"])

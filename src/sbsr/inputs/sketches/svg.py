@@ -17,7 +17,7 @@ from sbsr.inputs.sketches.planes import bounds
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-SIDE = 640
+SIDE = 512
 MAX_DEPTH = 100  # resvg recurses, and a thread's stack may be small
 EMBEDDED = re.compile(r"data:image/(?:png|jpe?g|gif|webp);base64,([A-Za-z0-9+/=\s]*)")
 CURE = "export it again as plain SVG or as PNG"
@@ -34,7 +34,7 @@ def render_svg(data: bytes) -> Image:
         raise SketchError(f"not a valid SVG ({error}); {CURE}") from error
 
     pixels = np.asarray(page).view(np.uint32)[..., 0]
-    drawn = pixels != pixels[2, 2]
+    drawn = pixels != pixels[:3, :3][-1, -1]  # the background, a little inside the corner
     drawn[[0, -1]] = drawn[:, [0, -1]] = False  # a background may cover these only in part
     if not drawn.any():
         return page
