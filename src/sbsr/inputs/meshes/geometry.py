@@ -59,8 +59,8 @@ class Geometry:
         if not _has_area(vertices, faces):
             raise damaged("has no surface: every triangle is a point or a line")
         precision = np.float32 if vertices.dtype == np.float32 else np.float64
-        object.__setattr__(self, "vertices", np.require(vertices, precision, "CAWE"))
-        object.__setattr__(self, "faces", np.require(faces, np.int32, "CAWE"))
+        object.__setattr__(self, "vertices", np.require(vertices, precision, ["C", "A", "W", "E"]))
+        object.__setattr__(self, "faces", np.require(faces, np.int32, ["C", "A", "W", "E"]))
 
     @classmethod
     def from_trimesh(cls, mesh: Any) -> "Geometry":

@@ -1,7 +1,7 @@
 """Find the separate objects on a print plate.
 
 Seen from above, the objects of a plate keep clear of each other, and each stands on the bed, the lowest
-z. The loose parts of one model overlap from above or hang in the air.
+z. The loose parts of one model overlap from above, or hang in the air and then go with their neighbour.
 """
 
 from collections.abc import Iterator
@@ -55,15 +55,12 @@ def plate_objects(plate: Geometry) -> Iterator[Mesh]:
     islands = _islands(spot_of, cells, plate.faces)
     if not 0 < islands.max() < 2 * MAX_OBJECTS:
         return
-    groups, widths = _merge_neighbours(np.column_stack(np.divmod(spots, _CELLS)), islands)
-    solid = np.flatnonzero(widths >= _MIN_WIDTH)
+    feet = spot_of[cells[z <= bed + _MAX_HOVER * cell]]
+    groups, solid = _gather(np.column_stack(np.divmod(spots, _CELLS)), islands, feet)
     if not 2 <= len(solid) <= MAX_OBJECTS:
         return
-    group_of = groups.astype(np.int16)[spot_of]
-    if not np.isin(solid, group_of[cells[z <= bed + _MAX_HOVER * cell]]).all():
-        return
 
-    owners = group_of[cells[plate.faces[:, 0]]]
+    owners = groups.astype(np.int16)[spot_of][cells[plate.faces[:, 0]]]
     del cells
     for group in sorted(solid, key=lambda group: int((owners == group).argmax())):
         yield Mesh(plate.vertices, plate.faces[owners == group])
@@ -80,24 +77,33 @@ def _islands(spot_of: Integers, cells: Integers, faces: Integers) -> Integers:
     return labels
 
 
-def _merge_neighbours(spots: Integers, labels: Integers) -> tuple[Integers, Vertices]:
-    """Merge islands until a straight gap parts every pair. Returns spots' groups and groups' widths."""
+def _gather(spots: Integers, labels: Integers, feet: Integers) -> tuple[Integers, Integers]:
+    """Merge islands until a straight gap parts every pair and each has `feet`: spots on the bed.
+
+    Returns each spot's group, and the groups that are more than debris.
+    """
     angles = np.arange(_DIRECTIONS) * np.pi / _DIRECTIONS
-    order = np.argsort(labels)
-    shadows = spots[order] @ np.array([np.cos(angles), np.sin(angles)])
-    starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
-    low, high = np.minimum.reduceat(shadows, starts), np.maximum.reduceat(shadows, starts)
+    low = high = (spots @ np.array([np.cos(angles), np.sin(angles)])).astype(np.float32)
+    merged = labels
     while True:
-        apart = np.zeros((len(low), len(low)), bool)
-        for lows, highs in zip(low.T, high.T, strict=True):
-            apart |= lows[:, None] >= highs + _MIN_GAP
-        merged = _components(np.nonzero(~(apart | apart.T)), len(low))
-        if merged.max() + 1 == len(low):
-            return labels, (high - low).max(1)
-        labels = merged[labels]
+        # Each group's shadow along each direction is the interval from low to high.
         order = np.argsort(merged)
         starts = np.flatnonzero(np.diff(merged[order], prepend=-1))
         low, high = np.minimum.reduceat(low[order], starts), np.maximum.reduceat(high[order], starts)
+        gaps = np.full((len(low), len(low)), -np.inf, np.float32)
+        for lows, highs in zip(low.T, high.T, strict=True):
+            np.maximum(gaps, lows[:, None] - highs, out=gaps)
+        gaps = np.maximum(gaps, gaps.T)
+        joined = gaps < _MIN_GAP
+        solid = np.flatnonzero((high - low).max(1) >= _MIN_WIDTH)
+        if joined.sum() == len(low):  # Each touches only itself.
+            hanging = np.setdiff1d(solid, labels[feet])
+            if len(solid) < 2 or not len(hanging):
+                return labels, solid
+            np.fill_diagonal(gaps, np.inf)
+            joined[hanging, solid[gaps[hanging][:, solid].argmin(1)]] = True
+        merged = _components(np.nonzero(joined), len(low))
+        labels = merged[labels]
 
 
 def _components(links: tuple[Integers, ...], count: int) -> Integers:

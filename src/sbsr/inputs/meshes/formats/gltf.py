@@ -50,10 +50,7 @@ def parse(data: bytes, source: Source) -> Node:
 def buffer_files(source: Source) -> list[str]:
     """The relative paths of the buffers that lie in other files."""
     head = source.read(_JSON_START)
-    if head.startswith(b"glTF"):
-        tree = json.loads(source.read(_json_end(head))[_JSON_START:].rstrip(b"\0"))
-    else:
-        tree = json.loads(source.read())
+    tree = _json(source.read(_json_end(head))[_JSON_START:] if head.startswith(b"glTF") else source.read())
     uris = [buffer.get("uri") for buffer in tree.get("buffers", ())]
     return [_relative_path(uri) for uri in uris if uri and not uri.startswith("data:")]
 
@@ -187,14 +184,24 @@ class _Document:
 
 def _chunks(data: bytes) -> tuple[Json, memoryview]:
     if not data.startswith(b"glTF"):
-        return json.loads(data), memoryview(b"")
+        return _json(data), memoryview(b"")
     version, length = struct.unpack_from("<II", data, 4)
     if version != 2:
         raise _old_version()
     if length > len(data):
         raise damaged(f"is cut short after {len(data):,} of its {length:,} bytes")
     end = _json_end(data)
-    return json.loads(data[_JSON_START:end].rstrip(b"\0")), memoryview(data)[end + 8 :]
+    return _json(data[_JSON_START:end]), memoryview(data)[end + 8 :]
+
+
+def _json(data: bytes) -> Json:
+    def number(digits: str) -> float:  # glTF allows an index to be written as 2.0.
+        value = float(digits)
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+    text = data.decode(json.detect_encoding(data), "replace")
+    tree: Json = json.loads(text.rstrip("\0"), parse_float=number)
+    return tree
 
 
 def _json_end(glb: bytes) -> int:

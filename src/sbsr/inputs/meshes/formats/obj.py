@@ -33,12 +33,22 @@ def read(source: Source) -> Mesh:
         face_count += len(faces)
         check_size(triangles=face_count, vertices=vertex_count)
     mesh = triangulate(vertices, corners, sizes).compact()
-    # OBJ has no counts and no end mark. A cut shows as an unfinished line and vertices left without faces.
-    if sizes and not block.rstrip(" \t").endswith("\n"):
-        stranded = vertex_count - len(mesh.vertices) > max(16, vertex_count // 20)
-        if stranded or sizes[-1][-1] < 3:
-            raise MeshError("is cut short in mid-line; export it again or, if it is whole, end its last line")
+    if sizes and _looks_cut(block.rpartition("\n")[2].split(), len(mesh.vertices), vertex_count):
+        raise MeshError("is cut short in mid-line; export it again or, if it is whole, end its last line")
     return mesh
+
+
+def _looks_cut(unended: list[str], used: int, vertices: int) -> bool:
+    """OBJ has no counts or end mark. Judge by a last line with no line end, and by unused vertices."""
+    match unended:
+        case []:
+            return False
+        case ["vt" | "vn", *_]:
+            return True
+        case ["f", *corners] if "#" not in "".join(corners):
+            if len(corners) < 3 or corners[-1].count("/") < corners[0].count("/"):
+                return True
+    return vertices - used > max(4, vertices // 100)
 
 
 def _from_zero(indices: Integers, widths: Integers, block: str, earlier: int) -> Integers:

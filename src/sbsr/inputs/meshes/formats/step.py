@@ -13,6 +13,7 @@ from sbsr.inputs.meshes.sources import Source
 
 # OpenCASCADE opens the files that these entities name, wherever they are. Each has a short name too.
 _EXTERNAL = re.compile(rb"(?:DOCUMENT_FILE|DCMFL|WITH_ASSOCIATED_DOCUMENTS|PDWAD)\s*[(/]")
+_STRING_COMMENT_OR_ID = re.compile(rb"'[^']*'|/\*.*?\*/|#0*([1-9]\d*)\s*(=?)", re.DOTALL)
 
 
 def read(source: Source) -> Mesh:
@@ -21,6 +22,7 @@ def read(source: Source) -> Mesh:
         raise damaged("is cut short, or is not a STEP file")
     if _EXTERNAL.search(data.upper()):
         raise MeshError("is an assembly that refers to other files; export it as one file")
+    _check_references(data)
     # A relative tolerance gives a screw and a bridge the same smoothness.
     glb = require("cascadio", "cad", "STEP").load(
         data, tol_linear=0.001, tol_relative=True, tol_angular=0.3, use_parallel=False
@@ -28,3 +30,14 @@ def read(source: Source) -> Mesh:
     if not glb:
         raise damaged("has no shape that OpenCASCADE can read")
     return Node([gltf.parse(glb, source)], np.diag([1000, 1000, 1000, 1])).flatten()
+
+
+def _check_references(data: bytes) -> None:
+    """Where an entity is missing, OpenCASCADE leaves its faces out or crashes."""
+    defined: set[bytes] = set()
+    used: set[bytes] = set()
+    for match in _STRING_COMMENT_OR_ID.finditer(data):
+        if match[1]:
+            (defined if match[2] else used).add(match[1])
+    if missing := used - defined:
+        raise damaged(f"refers to entity #{min(missing).decode()}, which it does not have")

@@ -38,9 +38,10 @@ def _binary(source: Source, declared: int) -> Vertices:
         stream.read(_HEADER)
         for start in range(0, count, _BATCH):
             batch = corners[start : start + _BATCH]
-            batch[:] = np.frombuffer(stream.read(len(batch) * _RECORD.itemsize), _RECORD, len(batch))[
-                "corners"
-            ]
+            data = stream.read(len(batch) * _RECORD.itemsize)
+            batch[:] = np.frombuffer(data, _RECORD, len(batch))["corners"]
+        while stream.read(_BATCH):  # A zip compares checksums only on reaching the end.
+            pass
     if count >= _UNWRITTEN and not corners[-_UNWRITTEN:].any():
         raise damaged("ends in zeros where triangles should be")
     return corners.reshape(-1, 3)
