@@ -2,6 +2,9 @@
 
 import ctypes
 import os
+import subprocess
+import sys
+import textwrap
 import time
 from pathlib import Path
 
@@ -23,6 +26,11 @@ class Toy(Method):
 
     name = "toy"
     segment_rows = 32
+
+    def __init__(self, recipe, assets):
+        super().__init__(recipe, assets)
+        if assets["weights"].shape != (3,):
+            raise StoreError("the weights do not fit")
 
     @classmethod
     def shipped(cls, signals=""):
@@ -112,3 +120,31 @@ def model(length, id=None):
 def lengths(index):
     """The length of each model as it was indexed, by id."""
     return {model.id: int(index.thumbnail(model.id).split()[-1]) for model in index}
+
+
+def put(index, *batches):
+    """Store boxes of these lengths with no files and no workers, one writer for each batch."""
+    from sbsr.store.writer import writing  # Late, so that workers start quickly.
+
+    for batch in batches:
+        with writing(index.path) as writer:
+            for length in batch:
+                writer.put(*model(length))
+    index.refresh()
+
+
+def script(code, *args, **options):
+    """Start a Python program, with no `__main__` guard, in which `sbsr` and the toy method are at hand."""
+    prelude = "import sys, sbsr; from tests import toy; toy.register()\n"
+    command = [sys.executable, "-c", prelude + textwrap.dedent(code), *map(str, args)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen(command, cwd=Path(__file__).parents[1], **pipes, **options)
+
+
+def until(condition):
+    """Wait for something that another process does, and return it."""
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return result

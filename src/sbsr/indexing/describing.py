@@ -2,19 +2,22 @@
 
 import os
 import pickle
+import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from sbsr.errors import DependencyError, Error, MeshError, SketchError
+from sbsr.errors import DependencyError, Error, MeshError
 from sbsr.indexing import workers
 from sbsr.indexing.fingerprints import take_stamp
 from sbsr.inputs.air import Sketch3D, holds_sketch
-from sbsr.inputs.meshes import FileEntry, Geometry, companions, read_geometry, read_models
+from sbsr.inputs.meshes import MESH_SUFFIXES, FileEntry, Geometry, companions, read_geometry, read_models
+from sbsr.inputs.meshes.listing import is_litter
+from sbsr.inputs.meshes.sources import DiskFile, open_archive
 from sbsr.methods.contract import Description, Method
 from sbsr.store.records import Stamp
 
@@ -45,9 +48,7 @@ class Job(NamedTuple):
 class Outcome:
     stamp: Stamp | None = None
     results: dict[str | None, Result] = field(default_factory=dict)
-    """By member."""
-    failure: str | None = None
-    """Why the file as a whole could not be read. `results` then count for nothing."""
+    """By member. A failure under None is the whole file's, which may then have members that were not met."""
 
 
 def blueprint(method: Method[Any]) -> bytes:
@@ -65,7 +66,7 @@ def describe_example(method: Method[Any], source: Path | Geometry) -> Descriptio
     limit = _time_limit(source.stat().st_size if isinstance(source, Path) and source.exists() else 0)
     try:
         return workers.call(_describe_example, blueprint(method), source, time_limit=limit)
-    except (workers.WorkerCrashed, workers.WorkerTimedOut) as error:
+    except workers.WorkerLost as error:
         raise MeshError(f"{source if isinstance(source, Path) else 'the mesh'}: {error}") from error
 
 
@@ -73,7 +74,24 @@ def _time_limit(size: int) -> float:
     return workers.TIME_LIMIT + size * SECONDS_PER_BYTE
 
 
-def _run(blueprint: bytes, job: Job, crew: workers.Crew, retry: bool = True) -> Outcome:
+def _run(blueprint: bytes, job: Job, crew: workers.Crew) -> Outcome:
+    outcome, death = _attempt(blueprint, job, crew)
+    if death and (job.members or (outcome.stamp and _is_zip(job))):
+        # Take the rest of the container one member at a time, to find the one that is to blame.
+        members = job.members or list(crew.stream(_zip_members, job, time_limit=workers.TIME_LIMIT))
+        for member in members:
+            if member not in outcome.results:
+                alone, again = _attempt(blueprint, job._replace(members=(member,)), crew)
+                outcome.results[member] = alone.results[None if again else member]
+                if again or job.members:
+                    outcome.results.pop(None, None)
+    elif isinstance(death, workers.WorkerCrashed):
+        # The system may have killed the worker for memory that something else was using.
+        outcome, _ = _attempt(blueprint, job, crew)
+    return outcome
+
+
+def _attempt(blueprint: bytes, job: Job, crew: workers.Crew) -> tuple[Outcome, workers.WorkerLost | None]:
     outcome = Outcome()
     try:
         with _giants if job.size > GIANT_BYTES else nullcontext():
@@ -82,17 +100,17 @@ def _run(blueprint: bytes, job: Job, crew: workers.Crew, retry: bool = True) -> 
                     outcome.stamp = item
                 else:
                     outcome.results[item[0]] = item[1]
-    except workers.WorkerCrashed as error:
-        # The system may have killed the worker for memory that something else was using.
-        return _run(blueprint, job, crew, retry=False) if retry else Outcome(failure=str(error))
-    except (MeshError, SketchError) as error:
-        return Outcome(failure=_cause(error, job))
-    if isinstance(whole := outcome.results.get(None), str):
-        return Outcome(failure=whole)
-    return outcome
+    except workers.WorkerLost as death:
+        outcome.results[None] = str(death)
+        return outcome, death
+    return outcome, None
 
 
-def _cause(error: Exception, job: Job, member: str | None = None) -> str:
+def _is_zip(job: Job) -> bool:
+    return isinstance(job.source, FileEntry) and job.source.path.lower().endswith(".zip")
+
+
+def _cause(error: Exception, job: Job) -> str:
     """An error in one line, without the names that a Failure carries anyway."""
     if isinstance(error, MemoryError):
         return "there is not enough memory for it; simplify the model"
@@ -100,7 +118,7 @@ def _cause(error: Exception, job: Job, member: str | None = None) -> str:
         return f"{error.strerror}; check that it exists and can be read"
     text = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
     if isinstance(job.source, FileEntry):
-        text = text.removeprefix(f"{job.source.path}: ").removeprefix(f"{member}: ")
+        text = re.sub(rf"^{re.escape(job.source.path)}(/.*?)?: ", "", text)
     return " ".join(text.splitlines())
 
 
@@ -127,11 +145,11 @@ def _work(blueprint: bytes, job: Job) -> Iterator[Stamp | tuple[str | None, Resu
         member, shape = item
         result: Result
         try:
-            result = _cause(shape, job, member) if isinstance(shape, Exception) else method.describe(shape)
+            result = _cause(shape, job) if isinstance(shape, Exception) else method.describe(shape)
         except DependencyError:
             raise  # Without OpenGL every file would fail.
         except Exception as error:
-            result = _cause(error, job, member)
+            result = _cause(error, job)
         yield member, result
 
 
@@ -143,19 +161,22 @@ def _read(job: Job) -> Iterator[Stamp | tuple[str | None, Shape | Exception]]:
     path = Path(job.source.path)
     if job.members:
         for member in job.members:
-            yield member, _attempt(partial(read_geometry, path, member))
+            try:
+                yield member, read_geometry(path, member)
+            except Exception as error:
+                yield member, error
         return
     try:
-        sketch = holds_sketch(path)
-        names = [] if sketch else [os.path.relpath(other, path.parent) for other in companions(path)]
+        names = [os.path.relpath(other, path.parent) for other in companions(path) if other.is_file()]
         yield take_stamp(job.source, names, job.volume)
-        yield from [(None, Sketch3D.from_file(path))] if sketch else read_models(path)
+        yield from [(None, Sketch3D.from_file(path))] if holds_sketch(path) else read_models(path)
     except Exception as error:
         yield None, error
 
 
-def _attempt(read: Callable[[], Shape]) -> Shape | Exception:
-    try:
-        return read()
-    except Exception as error:
-        return error
+def _zip_members(job: Job) -> Iterator[str]:
+    assert isinstance(job.source, FileEntry)
+    with suppress(Exception), open_archive(DiskFile(Path(job.source.path))) as archive:
+        for name, member in archive.members.items():
+            if member.suffix in MESH_SUFFIXES and not any(map(is_litter, name.split("/"))):
+                yield name

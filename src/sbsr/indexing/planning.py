@@ -14,7 +14,7 @@ from sbsr.indexing.fingerprints import Volumes, looks_unchanged, take_stamp
 from sbsr.indexing.report import Failure
 from sbsr.inputs.air import AIR_SUFFIXES
 from sbsr.inputs.meshes import MESH_SUFFIXES, FileEntry, walk
-from sbsr.store.records import Record, Stamp
+from sbsr.store.records import WHOLE, Record, Stamp
 from sbsr.store.relocation import is_under
 
 SUFFIXES = MESH_SUFFIXES | AIR_SUFFIXES
@@ -96,13 +96,13 @@ class _Planner:
             if not records:
                 if not self._follow_move(file, donors):
                     plan.jobs.append(self._job(file, root, id))
-            elif (id is None or records[0].id == model_id(id, records[0].member)) and self._is_same(file):
+            elif (id and records[0].id != model_id(id, records[0].member)) or not self._is_same(file):
+                plan.jobs.append(self._job(file, root, id))
+            else:
                 absent = self._stamp(file.path).absent
                 plan.unchanged += sum(record.member not in absent for record in records)
                 if absent:
                     plan.jobs.append(self._job(file, root, id)._replace(members=absent))
-            else:
-                plan.jobs.append(self._job(file, root, id))
         plan.gone = [record.id for path in self.missing for record in plan.known.get(path, ())]
         return plan
 
@@ -140,6 +140,8 @@ class _Planner:
 
     def _is_same(self, file: FileEntry) -> bool:
         old = self._stamp(file.path)
+        if WHOLE in old.absent:
+            return False
         if looks_unchanged(file, old):
             return True
         new = self._restamp(file, _companions(old)) if file.size == old.size else None

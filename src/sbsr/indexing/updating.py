@@ -14,7 +14,7 @@ from sbsr.indexing.planning import Plan, make_plan, model_id
 from sbsr.indexing.report import Failure, Report
 from sbsr.indexing.scheduling import outcomes
 from sbsr.inputs.meshes import FileEntry
-from sbsr.store.records import Record
+from sbsr.store.records import WHOLE, Record
 from sbsr.store.writer import Writer
 
 COMMIT_SECONDS = 5.0
@@ -63,17 +63,19 @@ def update(
 
 
 def remove(writer: Writer, ids: Collection[str]) -> None:
-    """Delete models. The files of any that are members note it, so that a later `add` restores them."""
+    """Delete models. The other models of their files note it, so that a later `add` restores them."""
     snapshot = writer.snapshot
-    members: dict[str | None, list[str]] = {}
+    members: dict[str, list[str]] = {}
     for number, row in filter(None, map(snapshot.find, ids)):
         _, path, member = snapshot.segments[number].records.naming(row)
-        if member is not None:
-            members.setdefault(path, []).append(member)
-    for record in snapshot.records() if members else ():
-        if record.stamp and record.path in members:
-            absent = tuple(sorted({*record.stamp.absent, *members[record.path]}))
-            writer.amend(record._replace(stamp=record.stamp._replace(absent=absent)))
+        if path:
+            members.setdefault(path, []).append(member or WHOLE)
+    for segment in snapshot.segments if members else ():
+        if not members.keys().isdisjoint(segment.records.column("path")):
+            for record in segment.records.decode():
+                if record.stamp and record.path in members:
+                    absent = tuple(sorted({*record.stamp.absent, *members[record.path]}))
+                    writer.amend(record._replace(stamp=record.stamp._replace(absent=absent)))
     for id in ids:
         writer.delete(id)
 
@@ -103,15 +105,16 @@ class _Update:
         """Stage all the models of one file, so that they are committed together."""
         path = job.source.path if isinstance(job.source, FileEntry) else None
         causes = {member: cause for member, cause in outcome.results.items() if isinstance(cause, str)}
-        for member, cause in ({None: outcome.failure} if outcome.failure else causes).items():
+        for member, cause in causes.items():
             self.plan.failures.append(Failure(Path(path) if path else None, member, cause))
         if len(causes) == len(outcome.results):
             return  # What the index has of this file stays, and the file is tried again next time.
         old = {record.member: record for record in self.plan.known.get(path or "", ())}
         stamp = next(iter(old.values())).stamp if job.members else outcome.stamp
-        stamp = stamp and stamp._replace(absent=tuple(filter(None, causes)))
+        stamp = stamp and stamp._replace(absent=tuple(member or WHOLE for member in causes))
+        partial = bool(job.members) or None in causes
         for member, record in old.items():
-            if member in causes or (job.members and member not in outcome.results):
+            if member in causes or (partial and member not in outcome.results):
                 self.writer.amend(record._replace(stamp=stamp))
             elif member not in outcome.results:
                 self.delete(record.id)

@@ -36,12 +36,12 @@ ENVIRONMENT = {"LP_NUM_THREADS": "0"} | {
 }
 
 
-class WorkerCrashed(MeshError):
-    """The worker died during a call."""
+class WorkerLost(MeshError):
+    """The worker ended during a call: at the time limit, unless this is a WorkerCrashed."""
 
 
-class WorkerTimedOut(MeshError):
-    """The call ran past its time limit."""
+class WorkerCrashed(WorkerLost):
+    """The worker crashed or was killed."""
 
 
 class _Worker:
@@ -70,7 +70,7 @@ class _Worker:
         except (EOFError, OSError, pickle.UnpicklingError):
             status = self.process.wait()
         if status == 1 and time.monotonic() - asked >= 0.9 * time_limit:
-            raise WorkerTimedOut(f"reading it took over {time_limit:.0f} s; repair or simplify the file")
+            raise WorkerLost(f"reading it took over {time_limit:.0f} s; repair or simplify the file")
         how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         raise WorkerCrashed(
             f"it crashed its reader or ran out of memory ({how}); repair or simplify the file"
@@ -121,8 +121,8 @@ def call(function: Callable[..., T], *args: object, time_limit: float = TIME_LIM
 
     The function must be importable by name. A crash or a hang raises MeshError.
     """
-    (result,) = Crew().stream(_once, function, args, time_limit=time_limit)
-    return result
+    results: list[T] = list(Crew().stream(_once, function, args, time_limit=time_limit))
+    return results[0]
 
 
 def dismiss() -> None:

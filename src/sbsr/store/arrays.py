@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from xxhash import xxh3_64_hexdigest as checksum
+from xxhash import xxh3_64_hexdigest
 
 from sbsr.errors import Error, StoreError
 
 ALIGNMENT = 64
 DTYPES = frozenset("|b1 |i1 |u1 <i2 <u2 <i4 <u4 <i8 <u8 <f2 <f4 <f8".split())  # noqa: SIM905
+checksum = xxh3_64_hexdigest
 
 
 class FileRef(NamedTuple):

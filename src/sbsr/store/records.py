@@ -10,8 +10,15 @@ from numpy.typing import NDArray
 
 from sbsr.store.arrays import ArrayFile, damaged, parsing
 
-TEXT_OR_NULL = {str, type(None)}
-CELL_TYPES = {"id": {str}, "path": TEXT_OR_NULL, "member": TEXT_OR_NULL, "stamp": {list, type(None)}}
+TEXT_OR_NULL: set[type] = {str, type(None)}
+CELL_TYPES: dict[str, set[type]] = {
+    "id": {str},
+    "path": TEXT_OR_NULL,
+    "member": TEXT_OR_NULL,
+    "stamp": {list, type(None)},
+}
+WHOLE = ""
+"""In `Stamp.absent`, the file as a whole: all of it must be read again."""
 
 
 class Stamp(NamedTuple):
@@ -49,8 +56,8 @@ class Blobs:
 
     def __init__(self, file: ArrayFile, name: str, rows: int) -> None:
         self.content, self._bounds = file.arrays[name], file.arrays[f"{name}.bounds"]
-        layout = self.content.dtype, self.content.ndim, self._bounds.dtype, self._bounds.shape
-        if layout != (np.uint8, 1, np.int64, (rows + 1,)):
+        layout = self.content.dtype.str, self.content.ndim, self._bounds.dtype.str, self._bounds.shape
+        if layout != ("|u1", 1, "<i8", (rows + 1,)):
             raise damaged(file.path, f"array {name!r} does not fit its {rows} rows")
 
     def __getitem__(self, row: int) -> bytes:

@@ -149,7 +149,7 @@ class Writer:
 @contextmanager
 def writing(folder: Path, previous: Snapshot | None = None) -> Iterator[Writer]:
     """Hold the lock, and commit on leaving without an error. Raises StoreError if someone else has it."""
-    read_manifest(folder)  # Leave no lock in a folder that is not an index.
+    parse_manifest(folder, read_manifest(folder))  # Leave no lock in a folder that is not an index.
     with _locked(folder):
         writer = Writer(latest(folder, previous))
         try:

@@ -1,0 +1,1 @@
+from tests.indexes import built, index, models, no_workers  # noqa: F401

@@ -1,0 +1,148 @@
+import os
+import signal
+import sys
+import threading
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import pytest
+
+from sbsr import DependencyError, Error, Index, MeshError, Report
+from sbsr.indexing import scheduling, updating, workers
+from tests import toy
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and /proc")
+
+
+def waiting_worker(signals):
+    return int(toy.until(lambda: list(signals.glob("waiting-*")))[0].name.removeprefix("waiting-"))
+
+
+def is_running(pid):
+    try:
+        return "(zombie)" not in Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return False
+
+
+def test_a_call_runs_in_a_quiet_single_threaded_process_that_is_reused(capfd):
+    workers.dismiss()
+    pid = workers.call(os.getpid)
+    assert workers.call(print, "chatter") is None and capfd.readouterr() == ("", "")
+    assert workers.call(os.getenv, "LP_NUM_THREADS") == "0" and "LP_NUM_THREADS" not in os.environ
+    with pytest.raises(ValueError, match="invalid literal"):
+        workers.call(int, "x")
+    assert workers.call(os.getpid) == pid != os.getpid()
+    workers.dismiss()
+    assert not is_running(pid)
+
+
+def test_a_crash_is_an_error_and_a_worker_killed_at_rest_is_replaced():
+    with pytest.raises(MeshError, match="Aborted"):
+        workers.call(os.abort)
+    pid = workers.call(os.getpid)
+    os.kill(pid, signal.SIGKILL)
+    toy.until(lambda: workers._idle[-1].process.poll())
+    assert workers.call(os.getpid) != pid
+
+
+def test_only_the_guilty_files_fail(index, models, monkeypatch):
+    monkeypatch.setattr(workers, "TIME_LIMIT", 3)
+    report = index.add(
+        toy.write_boxes(models, [1, toy.CRASHES, toy.HANGS, toy.RAISES, toy.CRASHES_ONCE, 9999])
+    )
+    assert list(toy.lengths(index).values()) == [1, toy.CRASHES_ONCE, 9999]
+    crash, hang, bug = report.failures
+    assert crash.path == models / f"{toy.CRASHES}.off" and "Segmentation fault" in crash.cause
+    assert hang.path == models / f"{toy.HANGS}.off" and "took over 3 s" in hang.cause
+    assert bug.cause == "ZeroDivisionError: a bug in two lines"
+
+
+def test_missing_opengl_stops_indexing_at_once(index, models):
+    toy.write_boxes(models, {"a.off": 1, "b.off": toy.NEEDS_OPENGL, "c.off": toy.HANGS})
+    with pytest.raises(DependencyError, match="OpenGL is missing"):
+        index.add(models)
+    assert toy.lengths(index) == {"a.off": 1}
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_writer_leaves_no_workers_and_the_next_run_resumes(index, models, tmp_path, how):
+    toy.write_boxes(models, [1, 2, toy.WAITS])
+    code = """
+        import signal
+        from sbsr.indexing import updating
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        updating.COMMIT_SECONDS = 0.1
+        try:
+            sbsr.Index.open(sys.argv[1]).add(sys.argv[2])
+        except KeyboardInterrupt:
+            print("stopped")
+    """
+    with toy.script(code, index.path, models, start_new_session=True) as writer:
+        worker = waiting_worker(tmp_path)
+        toy.until(lambda: len(Index.open(index.path)) == 2)
+        os.killpg(writer.pid, how)  # The group that this test started, as a terminal would.
+        assert writer.communicate() == ("stopped\n" if how == signal.SIGINT else "", "")
+    toy.until(lambda: not is_running(worker))
+    (tmp_path / "go").touch()
+    assert index.add(models) == Report(added=1, unchanged=2)
+
+
+class Backwards(Executor):
+    """Finishes the tasks that it has been given last to first, and notes how many it held."""
+
+    def __init__(self):
+        self.tasks, self.most = [], 0
+
+    def submit(self, function, *args):
+        self.tasks.append((Future(), function, args))
+        self.most = max(self.most, len(self.tasks))
+        return self.tasks[-1][0]
+
+    def finish(self):
+        while self.tasks:
+            future, function, args = self.tasks.pop()
+            future.set_result(function(*args))
+
+
+def test_work_in_flight_is_bounded_and_its_order_does_not_matter(index, models, monkeypatch):
+    executor, wait = Backwards(), scheduling.wait
+    monkeypatch.setattr(scheduling, "wait", lambda *args: (executor.finish(), wait(*args))[1])
+    monkeypatch.setattr(scheduling, "WINDOW", 3 * scheduling.BATCH_JOBS)
+    index.add(toy.write_boxes(models, range(100, 200)), executor=executor)
+    assert list(toy.lengths(index).values()) == list(range(100, 200))
+    assert executor.most == 3
+
+
+@pytest.mark.parametrize("pool", [ThreadPoolExecutor, lambda n: ProcessPoolExecutor(n, get_context("spawn"))])
+def test_any_executor_survives_a_crashing_file_and_stays_open(index, models, pool):
+    with pool(1) as executor:
+        report = index.add(toy.write_boxes(models, [1, toy.CRASHES, 9999]), executor=executor)
+        assert executor.submit(int, "7").result() == 7
+    assert list(toy.lengths(index).values()) == [1, 9999] and len(report.failures) == 1
+
+
+def test_an_executor_that_fails_is_an_error(index, models):
+    executor = ThreadPoolExecutor(1)
+    executor.shutdown()
+    with pytest.raises(Error, match="the executor failed"):
+        index.add(toy.write_boxes(models, [1]), executor=executor)
+
+
+def test_threads_may_add_to_one_index(index, models, monkeypatch):
+    monkeypatch.setattr(updating, "COMMIT_SECONDS", 0)
+    toy.write_boxes(models, range(1, 5))
+    threads = [threading.Thread(target=index.add, args=[path]) for path in models.iterdir()]
+    for step in ("start", "join"):
+        for thread in threads:
+            getattr(thread, step)()
+    assert sorted(toy.lengths(index).values()) == [1, 2, 3, 4]
+
+
+def test_progress_goes_to_standard_error_only_on_request(index, models, capsys):
+    index.add(toy.write_boxes(models, [1]))
+    assert capsys.readouterr() == ("", "")
+    index.add(toy.write_boxes(models, [2, 3]), progress=True)
+    out, err = capsys.readouterr()
+    assert out == "" and "2/2" in err

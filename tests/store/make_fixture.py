@@ -1,0 +1,49 @@
+"""Keep a tiny index of the current format: `python -m tests.store.make_fixture METHOD`.
+
+Run it once for each format version, and never replace the result: the point is that later code still
+reads what earlier code wrote.
+"""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from sbsr import Index, Sketch
+from sbsr.store.manifest import FORMAT_VERSION, LOCK
+from tests import toy
+from tests.indexes import write_shapes
+
+FIXTURES = Path(__file__).parent / "fixtures"
+SQUARE = [[[0, 0], [9, 0], [9, 9], [0, 9], [0, 0]]]
+
+
+def answers(index, base):
+    """All that must stay the same, as JSON values."""
+    queries = {"model": index["boxes/brick.off"], "sketch": Sketch.from_strokes(SQUARE)}
+    return {
+        "paths": {model.id: model.path.relative_to(base).as_posix() for model in index},
+        "thumbnails": {model.id: len(index.thumbnail(model.id)) for model in index},
+        "scores": {
+            name: {hit.id: hit.score for hit in index.search(query)} for name, query in queries.items()
+        },
+    }
+
+
+def make(method):
+    """Two segments and a removed row, beside their models."""
+    with tempfile.TemporaryDirectory() as scratch:
+        base = Path(scratch).resolve()
+        with Index.create(base / "index", method) as index:
+            index.add(write_shapes(base / "models"))
+            index.remove("corner.off")
+            index.add(toy.write_boxes(base / "models", {"late.off": 4}) / "late.off")
+            (base / "answers.json").write_text(json.dumps(answers(index, base), indent=1) + "\n")
+        target = FIXTURES / f"format-{FORMAT_VERSION}-{method}"
+        shutil.copytree(base, target, ignore=shutil.ignore_patterns(LOCK))
+
+
+if __name__ == "__main__":
+    toy.register()
+    make(sys.argv[1])

@@ -1,0 +1,66 @@
+import pytest
+
+from sbsr import Index, StoreError
+from sbsr.methods import METHODS
+from sbsr.search import index as index_module
+from tests import toy
+
+
+def everything(folder):
+    with Index.open(folder) as index:
+        return [(model, index.thumbnail(model.id), index.search(model)) for model in index]
+
+
+def stored(index):
+    return sorted(path for path in index.path.iterdir() if path.name != "writer.lock")
+
+
+def test_any_changed_byte_is_refused_or_harmless(index):
+    toy.put(index, [1, 2])
+    expected, refused = everything(index.path), 0
+    index.close()
+    for path in stored(index):
+        content = path.read_bytes()
+        for place in range(len(content)):
+            path.write_bytes(
+                content[:place] + bytes([content[place] ^ 1 << place % 8]) + content[place + 1 :]
+            )
+            try:
+                assert everything(index.path) == expected and content[place] == 0  # Padding.
+            except StoreError as error:
+                assert str(index.path) in str(error) and "\n" not in str(error)
+                refused += 1
+        path.write_bytes(content)
+    assert refused > 1000
+
+
+@pytest.mark.parametrize("harm", [None, lambda data: b"", lambda data: data[:-1], lambda data: data + b"\0"])
+def test_a_missing_or_resized_file_is_refused(index, harm):
+    toy.put(index, [1, 2])
+    index.close()
+    for path in stored(index):
+        content = path.read_bytes()
+        path.write_bytes(harm(content)) if harm else path.unlink()
+        with pytest.raises(StoreError, match=r"damaged|not an sbsr index"):
+            Index.open(index.path)
+        path.write_bytes(content)
+
+
+def test_a_newer_format_or_method_asks_for_an_upgrade(index, monkeypatch):
+    monkeypatch.delitem(METHODS, "toy")
+    with pytest.raises(StoreError, match="'toy'; upgrade"):
+        Index.open(index.path)
+    (index.path / "manifest").write_bytes(b"sbsr-index 2 anything may follow\n\xff")
+    with pytest.raises(StoreError, match=r"format 2.*upgrade"):
+        Index.open(index.path)
+
+
+def test_damage_past_the_opening_budget_is_caught_by_verify_and_never_merged(index, monkeypatch):
+    toy.put(index, [1, 2, 3])
+    with next(index.path.glob("*.segment")).open("r+b") as file:
+        file.write(b"\1")
+    monkeypatch.setattr(index_module, "CHECK_BUDGET", 0)
+    opened = Index.open(index.path)
+    for attempt in (opened.verify, lambda: opened.remove("2"), opened.verify):
+        with pytest.raises(StoreError, match="fails its checksum"):
+            attempt()
