@@ -16,11 +16,12 @@ import numpy as np
 from sbsr.errors import MeshError, SketchError, UsageError
 from sbsr.evaluation.classes import MISCELLANEOUS, folder_class, model_key, read_classes, spelling
 from sbsr.evaluation.metrics import Floats, Scores, mean_precision, precision_each, score_each
+from sbsr.inputs.air import AIR_SUFFIXES, holds_sketch
 from sbsr.inputs.meshes import MESH_SUFFIXES, walk
 from sbsr.inputs.sketches import SKETCH_SUFFIXES
 
 if TYPE_CHECKING:
-    from sbsr import Index, Model
+    from sbsr.search import Index, Model
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,8 +76,6 @@ def evaluate(
     class is its folder's name, or for a mesh its entry in the `.cla` file. No query can find itself.
     """
     from tqdm import tqdm
-
-    from sbsr.inputs.air import AIR_SUFFIXES
 
     truth = _Truth(list(index), classes)
     listing = walk(queries, SKETCH_SUFFIXES | AIR_SUFFIXES | MESH_SUFFIXES)
@@ -180,7 +179,7 @@ class _Truth:
         """The queries in a file: one, or one for each model of an indexed container."""
         copies = self._indexed(file)
         label = self._named(folder_class(file))
-        if file.suffix.lower() not in MESH_SUFFIXES:
+        if file.suffix.lower() not in MESH_SUFFIXES or holds_sketch(file):
             return [_Trial(file, label, [model.id for model in copies])]
         if copies:  # Their stored signatures save rendering them again.
             return [_Trial(model, self.labels.get(model.id, label), [model.id]) for model in copies]

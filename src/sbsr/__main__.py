@@ -1,0 +1,5 @@
+import sys
+
+from sbsr.cli import main
+
+sys.exit(main())

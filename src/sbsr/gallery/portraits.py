@@ -1,0 +1,77 @@
+"""The picture and the name of one query or hit. Meshes are read and rendered in workers."""
+
+from __future__ import annotations
+
+import io
+import os
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+from PIL import Image
+
+from sbsr.errors import Error, UsageError
+from sbsr.indexing import workers
+from sbsr.inputs.air import Sketch3D, holds_sketch
+from sbsr.inputs.meshes import MESH_SUFFIXES, read_geometry
+from sbsr.inputs.sketches import Sketch
+from sbsr.render.views import View, orbit
+
+if TYPE_CHECKING:
+    from sbsr.search import Hit, Index, Model
+
+Pictured: TypeAlias = str | os.PathLike[str] | Sketch | Sketch3D
+
+SIZE = 320
+THREE_QUARTERS = View.from_camera(orbit(35, 20))
+
+
+def hit_name(hit: Hit | Model) -> str:
+    """A short name: the file's, or the member's and its container's."""
+    name = hit.path.name if hit.path else hit.id
+    return f"{PurePosixPath(hit.member).name} in {name}" if hit.member else name
+
+
+def hit_picture(index: Index, hit: Hit) -> Image.Image:
+    """A hit in the view that matched, or its stored thumbnail if it has no view, no file or no OpenGL."""
+    turned = hit.view and turned_picture(hit, hit.view)
+    return turned or Image.open(io.BytesIO(index.thumbnail(hit.id))).convert("RGBA")
+
+
+def turned_picture(model: Hit | Model, view: View) -> Image.Image | None:
+    """A fresh RGBA picture of a model, if one can be made."""
+    if model.path and os.access(model.path, os.R_OK):
+        with suppress(Error):
+            return workers.call(_shade, model.path, model.member, view)
+    return None
+
+
+def query_picture(query: Pictured) -> Image.Image:
+    """A 2D sketch as it was cleaned, or a 3D sketch or a mesh from three quarters."""
+    if isinstance(query, str | os.PathLike):
+        path = Path(query)
+        if holds_sketch(path):
+            query = Sketch3D.from_file(path)
+        elif path.suffix.lower() in MESH_SUFFIXES:
+            return workers.call(_shade, path.absolute(), None, THREE_QUARTERS)
+        else:
+            query = Sketch.from_file(path)
+    if isinstance(query, Sketch3D):
+        right, up, _ = THREE_QUARTERS.camera()
+        strokes = query.strokes or query.points[:: 1 + len(query.points) // 5000, None]
+        query = Sketch.from_strokes([stroke @ np.stack([right, -up], axis=1) for stroke in strokes])
+    return query.to_image()
+
+
+def save_picture(picture: Image.Image, path: str | os.PathLike[str]) -> None:
+    """Write a picture in the format that the suffix names."""
+    if Image.registered_extensions().get(Path(path).suffix.lower()) not in Image.SAVE:
+        raise UsageError(f"{path}: not a format for a picture; end the name in .png, .jpg or .webp")
+    picture.save(Path(path))
+
+
+def _shade(path: Path, member: str | None, view: View) -> Image.Image:
+    from sbsr.render.pictures import shaded
+
+    return shaded(read_geometry(path, member), view, SIZE)
