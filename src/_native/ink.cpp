@@ -2,6 +2,7 @@
 // the points is cheaper than resampling pixels, and it allows any turn.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "kernels.hpp"
 #include "scratch.hpp"
@@ -57,9 +58,16 @@ void peel(const Bitmap& from, Bitmap& to, bool odd) {
 }
 
 // Thins strokes that are too wide. A stroke's width is twice its area over its outline.
-void thin(float* canvas, float darkest) {
+void thin(float* canvas) {
+    float sums[16] = {}, squares[16] = {};
+    for (const float* at = canvas; at < canvas + CANVAS * CANVAS; at += 16)
+        for (int i = 0; i < 16; i++) {
+            sums[i] += at[i];
+            squares[i] += at[i] * at[i];
+        }
+    const float typical = std::accumulate(squares, squares + 16, 0.f) / std::accumulate(sums, sums + 16, 0.f);
     uint8_t* inked = scratch<uint8_t>(0, CANVAS * CANVAS);
-    for (int i = 0; i < CANVAS * CANVAS; i++) inked[i] = canvas[i] > darkest / 2;
+    for (int i = 0; i < CANVAS * CANVAS; i++) inked[i] = canvas[i] > 0.55f * typical;
     int area = 0, outline = 0;
     for (int y = 0; y < CANVAS - 1; y++) {
         uint16_t filled = 0, sides = 0;
@@ -118,7 +126,7 @@ void draw_ink(const float* points, size_t count, const float* matrix, float* can
     const float map[6] = {scale * matrix[0], scale * matrix[1], middle - scale * (low[0] + high[0]) / 2,
                           scale * matrix[2], scale * matrix[3], middle - scale * (low[1] + high[1]) / 2};
     splat(points, count, map, radius, scale * scale / (radius * radius * radius * radius), canvas);
-    thin(canvas, darkest);
+    if (points[3] == 0) thin(canvas);  // traced lines, of kinds above 0, have no width
 }
 
 }  // namespace sbsr

@@ -13,7 +13,7 @@ inline void mark_contours(const float* SBSR_RESTRICT depth, int gap, int begin, 
         float low = before < after ? before : after, high = before < after ? after : before;
         bool jump = (slope > high + step) | (slope < low - step);
         bool far = depth[i] >= 1, next_far = depth[i + gap] >= 1;
-        marks[i] = uint8_t((far != next_far) * SILHOUETTE | (jump & !far & !next_far) * CONTOUR);
+        marks[i] = uint8_t(far ? (next_far ? 0 : SILHOUETTE) : next_far ? SILHOUETTE : jump ? CONTOUR : 0);
     }
 }
 

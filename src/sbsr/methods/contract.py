@@ -56,7 +56,7 @@ class Method(ABC, Generic[Table]):
     """
 
     name: ClassVar[str]
-    segment_rows: ClassVar[int] = 8192
+    segment_rows: int = 8192
     """The most models that a segment should hold, which bounds the memory of `pack`."""
 
     def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbsr._native import kernels
-from sbsr.render.depth import DepthMap, depth_maps
+from sbsr.render.depth import DEPTH_SPAN, DepthMap, depth_maps
 from sbsr.render.surface import Surface
 
 Ink: TypeAlias = NDArray[np.float32]
@@ -25,6 +25,15 @@ def trace(view: DepthMap, crease_degrees: float = CREASE_DEGREES) -> Ink:
     points = np.empty((view.depth.size, 4), np.float32)
     count = kernels.trace(view.depth, view.range, LEAST_JUMP, math.cos(math.radians(crease_degrees)), points)
     return points[:count].copy()
+
+
+def lift(ink: Ink, view: DepthMap, camera: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Where on the surface each point of a view's lines lies, as (n, 3)."""
+    x, y = ink[:, :2].T.astype(np.intp)
+    depth = np.min([view.depth[y + down, x + right] for down in (0, 1) for right in (0, 1)], axis=0)
+    plane = (ink[:, :2] + 0.5 - len(view.depth) / 2) * (1, -1) / view.scale + view.centre
+    points: NDArray[np.float64] = np.column_stack([plane, (0.5 - depth) * DEPTH_SPAN])[depth < 1] @ camera
+    return points
 
 
 def line_drawings(
