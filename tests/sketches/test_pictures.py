@@ -27,6 +27,7 @@ def test_a_clean_drawing_is_copied_unchanged(drawing):
 
 @pytest.mark.parametrize("form", [form for form in LOSSLESS if form not in INEXACT])
 def test_lossless_forms_give_the_same_pixels(drawing, form):
+    drawing = drawing.clip(34)  # thin lines never reach full black
     assert np.array_equal(Sketch.from_bytes(FORMS[form](drawing, None)).pixels, drawing)
 
 

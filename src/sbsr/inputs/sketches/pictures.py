@@ -130,7 +130,8 @@ def _opaque(planes: Planes) -> Planes:
         return colour
     if _has_light_ink(colour, alpha > (faintest + fullest) // 2):
         colour = ~colour
-    ink = (~colour * alpha.astype(np.uint16) + fullest // 2) // fullest
+    whole = 255 if fullest >= 160 else fullest  # a hairline may cover no pixel by more than a few levels
+    ink = (~colour * alpha.astype(np.uint16) + whole // 2) // whole
     return ~np.asarray(ink, np.uint8)
 
 
