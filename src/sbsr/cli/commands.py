@@ -148,7 +148,6 @@ def run_info(index: Path, json: bool) -> int:
                 "index": info.path,
                 "models": f"{info.models:,}",
                 "method": info.method,
-                "recipe": ", ".join(f"{name}={value}" for name, value in info.recipe.items()),
                 "size": f"{info.bytes / 1e6:,.1f} MB in {counted(info.segments, 'segment')}",
                 "format": info.format_version,
                 "checksums": "verified",

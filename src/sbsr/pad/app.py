@@ -1,0 +1,173 @@
+"""The routes."""
+
+import asyncio
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+from urllib.parse import parse_qs
+
+import numpy as np
+from fastapi import Depends, FastAPI, Query, Request, Response, WebSocket
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.requests import ClientDisconnect
+
+import sbsr
+from sbsr.errors import DependencyError, Error, StoreError, UsageError
+from sbsr.pad.guard import MAX_UPLOAD_BYTES, Guard
+from sbsr.pad.library import Gone, Library
+from sbsr.pad.schema import About, Answer, Count, Json, Problem, Search, complaint
+from sbsr.pad.session import Camera, Session
+from sbsr.pad.uploads import scratch_file
+from sbsr.render.views import View
+from sbsr.search import Index, UnknownId
+
+T = TypeVar("T")
+
+FOR_GOOD = {"Cache-Control": "private, max-age=31536000, immutable"}
+STATUSES = {UnknownId: 404, Gone: 404, StoreError: 503, DependencyError: 501, Error: 422}
+BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+
+
+class Webp(Response):
+    media_type = "image/webp"
+
+
+class Bytes(Response):
+    media_type = "application/octet-stream"
+
+
+async def _model_id(request: Request, id: Annotated[str, Query(description="A hit's id.")]) -> str:
+    """The id read again without loss, since a file's name need not be Unicode."""
+    try:
+        return parse_qs(request.scope["query_string"].decode(), errors="surrogatepass").get("id", [id])[-1]
+    except UnicodeDecodeError:
+        return id
+
+
+Id = Annotated[str, Depends(_model_id)]
+
+
+def create_app(index: Index, *, token: str | None = None, camera: Camera | None = None) -> FastAPI:
+    """The page and its API as an ASGI app, to run or to mount in another.
+
+    Without a `token` it answers only on loopback. `camera` opens a source of frames for the 3D board.
+    """
+    if token is not None and len(token) < 16:
+        raise UsageError("the token is easy to guess; give one of 16 characters or more")
+    library = Library(index)
+    camera_lock = threading.Lock()
+    # Separate pools, so that slow renderings never hold up a search, and the workers stay few.
+    cores = os.cpu_count() or 1
+    searching, rendering = ThreadPoolExecutor(cores), ThreadPoolExecutor(min(cores, 4))
+    problems: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem}, "5XX": {"model": Problem}}
+    # FastAPI's documentation pages load their scripts from a CDN.
+    app = FastAPI(
+        title="sbsr",
+        summary="Find 3D models from a sketch.",
+        version=sbsr.__version__,
+        openapi_url="/api/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+        responses=problems,
+    )
+    app.add_middleware(Guard, token=token)
+    for kind in (Error, RequestValidationError, ClientDisconnect):
+        app.add_exception_handler(kind, _explain)
+
+    @app.get("/api/info", response_model=About)
+    async def info() -> Response:
+        """Describe the latest commit of the index."""
+        await _run(searching, index.refresh)
+        now = index.info()
+        about = About(
+            name=now.path.name,
+            method=now.method,
+            models=now.models,
+            bytes=now.bytes,
+            max_upload_bytes=MAX_UPLOAD_BYTES,
+            camera=camera is not None,
+        )
+        return Json(about)
+
+    @app.post("/api/search", response_model=Answer)
+    async def search(body: Search) -> Response:
+        """Search with strokes, or with an indexed model."""
+        return Json(await _run(searching, library.search, body))
+
+    @app.post("/api/search/file", response_model=Answer, openapi_extra={"requestBody": {"content": BYTES}})
+    async def search_file(
+        request: Request, name: Annotated[str, Query(max_length=255)] = "upload", k: Count = 10
+    ) -> Response:
+        """Search with the picture, 3D sketch or mesh in the body. The suffix of `name` tells which."""
+        with scratch_file(name) as path:
+            with path.open("wb") as file:
+                async for chunk in request.stream():
+                    file.write(chunk)
+            return Json(await _run(rendering, library.search_file, path, k))
+
+    @app.get("/api/thumbnail", response_class=Webp)
+    async def thumbnail(id: Id, v: str = "") -> Response:
+        """A model's stored picture. With the version `v` that a hit gives, it may be cached for good."""
+        return Webp(await _run(searching, library.thumbnail, id), headers=FOR_GOOD if v else None)
+
+    @app.get("/api/picture", response_class=Webp)
+    async def picture(id: Id, view: str, v: str = "") -> Response:
+        """A model in a view (direction, then up: six numbers), or its thumbnail if it cannot be rendered."""
+        if turned := await _run(rendering, library.picture, id, _parse_view(view)):
+            return Webp(turned, headers=FOR_GOOD if v else None)
+        return await thumbnail(id)
+
+    @app.get("/api/mesh", response_class=Bytes)
+    async def mesh(id: Id) -> Response:
+        """A simplified model in the unit sphere: u32 n, u32 m, 3n f32 coordinates, 3m u32 corners."""
+        return Bytes(await _run(rendering, library.mesh, id))
+
+    @app.get("/api/file", response_class=Bytes)
+    async def download(id: Id) -> Response:
+        """The file that a model was read from."""
+        path = await _run(searching, library.file, id)
+        name = os.fsencode(path.name).decode(errors="replace")
+        return FileResponse(path, media_type=Bytes.media_type, filename=name)
+
+    @app.websocket("/api/board")
+    async def board(socket: WebSocket) -> None:
+        await Session(socket, library, camera, camera_lock).run()
+
+    app.mount("/", _Page(directory=Path(__file__).with_name("page"), html=True))
+    return app
+
+
+class _Page(StaticFiles):
+    def file_response(self, *args: Any, **options: Any) -> Response:
+        response = super().file_response(*args, **options)
+        if str(args[0]).endswith(".js"):  # The Windows registry often calls it text/plain.
+            response.headers["Content-Type"] = "text/javascript; charset=utf-8"
+        return response
+
+
+async def _run(pool: Executor, function: Callable[..., T], *args: object) -> T:
+    return await asyncio.wrap_future(pool.submit(function, *args))
+
+
+def _parse_view(text: str) -> View:
+    try:
+        x, y, z, *up = numbers = list(map(float, text.split(",")))
+        if len(up) == 3 and all(abs(value) <= 1 for value in numbers):
+            view = View((x, y, z), (up[0], up[1], up[2]))
+            if np.linalg.norm(np.cross(view.direction, view.up)) > 0.01:
+                return view
+    except ValueError:
+        pass
+    raise UsageError("the view is not a direction and an up vector; give two unit vectors as six numbers")
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        return Json({"detail": complaint(error.errors())}, 422)
+    status = next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 400)
+    return Json({"detail": str(error)}, status)

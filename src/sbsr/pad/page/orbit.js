@@ -1,0 +1,140 @@
+// A model that turns by itself until it is dragged or steered with the arrow keys.
+
+const VERTEX_SHADER = `#version 300 es
+uniform mat3 camera;
+uniform float zoom;
+in vec3 position;
+out vec3 seen;
+void main() {
+  seen = position * camera;
+  gl_Position = vec4(seen.xy * zoom, -0.5 * seen.z, 1.0);
+}`;
+
+// The normal comes from the slope on screen, so that the winding of the faces does not matter.
+const FRAGMENT_SHADER = `#version 300 es
+precision highp float;
+in vec3 seen;
+out vec4 colour;
+void main() {
+  vec3 normal = normalize(cross(dFdx(seen), dFdy(seen)));
+  float light = 0.25 * normal.z + 0.75 * max(dot(normal, normalize(vec3(-0.4, 0.65, 0.65))), 0.0);
+  colour = vec4(mix(vec3(0.24, 0.29, 0.39), vec3(0.83, 0.87, 0.93), light), 1.0);
+}`;
+
+const THREE_QUARTERS = { direction: [0.54, 0.34, 0.77], up: [0, 1, 0] };
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+const cross = (a, b) => [0, 1, 2].map((i) => a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]);
+const unit = (a) => a.map((value) => value / Math.hypot(...a));
+
+/** Rodrigues' rotation of `vector` about the unit `axis`. */
+function rotate(vector, axis, angle) {
+  const [cos, sin, across] = [Math.cos(angle), Math.sin(angle), cross(axis, vector)];
+  return vector.map((value, i) => value * cos + across[i] * sin + axis[i] * dot(axis, vector) * (1 - cos));
+}
+
+export class Orbit {
+  #gl;
+  #program;
+  #camera; // Right, up and towards the eye, in the model's coordinates.
+  #pole;
+  #zoom;
+  #corners = 0;
+  #spinning = false;
+  #frame = 0;
+
+  /** Throws if the browser has no WebGL 2. */
+  constructor(canvas) {
+    const gl = (this.#gl = canvas.getContext("webgl2"));
+    if (!gl) throw new Error("This browser has no WebGL 2, so the model cannot be turned.");
+    const program = (this.#program = gl.createProgram());
+    for (const [kind, source] of [
+      [gl.VERTEX_SHADER, VERTEX_SHADER],
+      [gl.FRAGMENT_SHADER, FRAGMENT_SHADER],
+    ]) {
+      const shader = gl.createShader(kind);
+      gl.shaderSource(shader, source);
+      gl.compileShader(shader);
+      gl.attachShader(program, shader);
+    }
+    gl.bindAttribLocation(program, 0, "position");
+    gl.linkProgram(program);
+    gl.useProgram(program);
+    gl.enable(gl.DEPTH_TEST);
+    gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+    gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
+    gl.enableVertexAttribArray(0);
+    gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
+
+    let last;
+    canvas.addEventListener("pointerdown", (event) => {
+      canvas.setPointerCapture(event.pointerId);
+      last = event;
+    });
+    canvas.addEventListener("pointermove", (event) => {
+      if (!canvas.hasPointerCapture(event.pointerId) || event.pointerId !== last.pointerId) return;
+      this.#steer((event.clientX - last.clientX) / 100, (event.clientY - last.clientY) / 100);
+      last = event;
+    });
+    canvas.addEventListener("keydown", (event) => {
+      if (!(event.key in ARROWS)) return;
+      event.preventDefault();
+      this.#steer(...ARROWS[event.key].map((sign) => sign * 0.15));
+    });
+    canvas.addEventListener("wheel", (event) => {
+      event.preventDefault();
+      this.#zoom = Math.max(0.4, Math.min(6, this.#zoom * Math.exp(-event.deltaY / 600)));
+      this.#redraw();
+    });
+  }
+
+  /** Show the answer of api/mesh, starting from a view. */
+  show(buffer, view) {
+    const gl = this.#gl;
+    const [vertices, faces] = new Uint32Array(buffer, 0, 2);
+    gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(buffer, 8, 3 * vertices), gl.STATIC_DRAW);
+    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, new Uint32Array(buffer, 8 + 12 * vertices), gl.STATIC_DRAW);
+    this.#corners = 3 * faces;
+    const { direction, up } = view ?? THREE_QUARTERS;
+    const right = unit(cross(up, direction));
+    this.#camera = [right, cross(unit(direction), right), unit(direction)];
+    // Turn about whichever axis of the model is most nearly upright.
+    const largest = Math.max(...up.map(Math.abs));
+    this.#pole = unit(up.map((value) => (Math.abs(value) === largest ? value : 0)));
+    this.#zoom = 0.95;
+    this.#spinning = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+    this.#redraw();
+  }
+
+  stop() {
+    this.#spinning = false;
+  }
+
+  #steer(across, down) {
+    this.#spinning = false;
+    this.#turn(across, down);
+    this.#redraw();
+  }
+
+  #turn(across, down) {
+    const turned = this.#camera.map((axis) => rotate(axis, this.#pole, -across));
+    this.#camera = turned.map((axis) => unit(rotate(axis, turned[0], -down)));
+  }
+
+  #redraw(before) {
+    this.#frame ||= requestAnimationFrame((now) => {
+      this.#frame = 0;
+      const gl = this.#gl;
+      const pixels = Math.round(gl.canvas.clientWidth * devicePixelRatio);
+      if (gl.canvas.width !== pixels) gl.canvas.width = gl.canvas.height = pixels;
+      if (this.#spinning) this.#turn((now - (before ?? now)) / 2000, 0);
+      gl.viewport(0, 0, pixels, pixels);
+      gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+      gl.uniformMatrix3fv(gl.getUniformLocation(this.#program, "camera"), false, this.#camera.flat());
+      gl.uniform1f(gl.getUniformLocation(this.#program, "zoom"), this.#zoom);
+      gl.drawElements(gl.TRIANGLES, this.#corners, gl.UNSIGNED_INT, 0);
+      if (this.#spinning) this.#redraw(now);
+    });
+  }
+}
