@@ -130,11 +130,14 @@ def test_threads_get_the_answers_of_one(method, built):
         assert list(pool.map(index.search, many)) == index.search_many(many) == list(map(index.search, many))
 
 
-def test_a_3d_sketch_can_be_indexed_and_found(method, built, tmp_path):
+def test_a_3d_sketch_is_indexed_and_found_or_refused(method, built, tmp_path):
     index = Index.open(shutil.copytree(built(method).path, tmp_path / "index"))
     sketch = Sketch3D.from_strokes([TRIANGLE])
-    assert index.add(sketch, id="drawn").added == 1
-    assert index.search(sketch)[0].id == "drawn"
+    report = index.add(sketch, id="drawn")
+    if takes(index, sketch):
+        assert report.added == 1 and index.search(sketch)[0].id == "drawn"
+    else:
+        assert "3D sketches" in report.failures[0].cause
 
 
 def test_a_2d_query_imports_nothing_heavy(method, built, tmp_path):

@@ -121,16 +121,18 @@ def test_random_kills_lose_nothing(index, models, kills):
         news |= {name: next(fresh) for name in generator.sample(sorted(files), min(len(files), 3))}
         files |= news
         toy.write_boxes(models, news)
+        kept = set(state(index.path).values()) & set(files.values())
         with toy.script(code, index.path, models) as writer:
             for _ in range(generator.randrange(1, 14)):
                 writer.stdout.readline()
             index.refresh()
             time.sleep(generator.uniform(0, 0.01))
             writer.kill()
-            out, err = writer.communicate()
+            out, err = writer.stdout.read(), writer.stderr.read()
         assert err == ""
         landed += "finished" not in out
         committed, found = toy.lengths(index), state(index.path)
+        assert kept <= set(found.values())
         for id, length in committed.items():
             assert found[id] in (length, files[index[id].path.name])
     index.sync(models)

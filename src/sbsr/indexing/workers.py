@@ -78,6 +78,7 @@ class _Worker:
 
 
 _idle: deque[_Worker] = deque()
+_calls = threading.Semaphore(os.cpu_count() or 1)  # A burst of requests must not start a process each.
 
 
 class Crew:
@@ -121,7 +122,8 @@ def call(function: Callable[..., T], *args: object, time_limit: float = TIME_LIM
 
     The function must be importable by name. A crash or a hang raises MeshError.
     """
-    results: list[T] = list(Crew().stream(_once, function, args, time_limit=time_limit))
+    with _calls:
+        results: list[T] = list(Crew().stream(_once, function, args, time_limit=time_limit))
     return results[0]
 
 

@@ -1,5 +1,6 @@
 """The one file that says which other files make up an index. Replacing it is what commits."""
 
+import errno
 import json
 import os
 import re
@@ -106,5 +107,8 @@ def _sync_folder(folder: Path) -> None:
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # Some network disks cannot do it.
+                raise
         finally:
             os.close(descriptor)

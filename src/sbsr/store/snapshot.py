@@ -18,7 +18,7 @@ from sbsr.store.relocation import Relocation
 from sbsr.store.segment import Segment
 
 CHECK_BUDGET = 128 * 2**20
-"""The bytes of searched arrays that opening checks, smallest first: about 20 ms. `verify` checks all."""
+"""The bytes of searched arrays that opening checks, smallest first. `verify` checks all."""
 
 
 class Snapshot:
