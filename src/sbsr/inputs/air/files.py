@@ -57,9 +57,7 @@ def read_recording(path: str | os.PathLike[str]) -> list[Frame]:
         _check_limits(data)
         _, body = split_table(split_rows(_text(data)))
         if not is_recording(body):
-            raise SketchError(
-                "it is no Kinect recording; give rows of a time and 25 joints of x, y, z, state"
-            )
+            raise SketchError("it is no Kinect recording; give a time and 25 joints (x, y, z, state)")
         return read_frames(body)
     except SketchError as error:
         raise SketchError(f"{path}: {error}") from None

@@ -8,6 +8,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+MAX_STEPS = 1_000_000
+
 Points: TypeAlias = NDArray[np.float64]
 Drawing: TypeAlias = list[Points] | Points
 """What a file holds: a list of strokes, or one array of points in no order."""
@@ -19,13 +21,16 @@ def arc_lengths(stroke: Points) -> NDArray[np.float64]:
 
 
 def resample(strokes: Sequence[Points], spacing: float) -> list[Points]:
-    """Points at equal steps of at most `spacing` along each stroke, its two ends among them."""
+    """Points at equal steps of at most `spacing` along each stroke, its two ends among them.
+
+    The steps grow if they would number over `MAX_STEPS`.
+    """
     points = np.concatenate(strokes)
     last = np.cumsum([len(stroke) for stroke in strokes]) - 1
     first = np.concatenate([[0], last[:-1] + 1])
     along = arc_lengths(points)  # One path through all strokes; no sample falls between two of them.
     lengths = along[last] - along[first]
-    counts = np.ceil(lengths / spacing).astype(np.intp) + 1
+    counts = np.ceil(lengths / max(spacing, lengths.sum() / MAX_STEPS)).astype(np.intp) + 1
     starts = counts.cumsum() - counts
     owner = np.repeat(np.arange(len(strokes)), counts)
     step = lengths / np.maximum(counts - 1, 1)

@@ -1,0 +1,108 @@
+"""The method `shape-histogram`: Li et al. 2015, a spiderweb histogram of a 3D outline or a 3D sketch."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sbsr.errors import MeshError, UsageError
+from sbsr.inputs.air import Sketch3D
+from sbsr.inputs.meshes import Geometry
+from sbsr.methods.contract import Arrays, Description, Match, Method, Query, Shelf, Signature
+from sbsr.methods.ranking import Lineup, ranked
+from sbsr.methods.stored import array, checking
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class HistogramRecipe:
+    """By default the paper's spiderweb. One sector gives its shell model, and one shell its sector model."""
+
+    shells: int = 20
+    sectors: int = 6
+    spacing: float = 0.02
+    """The least distance between points after thinning, in radii of the bounding sphere."""
+
+    def __post_init__(self) -> None:
+        whole = isinstance(self.shells, int) and isinstance(self.sectors, int)
+        if not (whole and 0 < self.shells <= 1000 and self.sectors in (1, 6) and 0.002 <= self.spacing <= 1):
+            raise UsageError("give 1 to 1,000 shells, 1 or 6 sectors, and a spacing from 0.002 to 1")
+
+
+class ShapeHistogram(Method[Floats]):
+    """Ranks by the Euclidean distance d between histograms. The score is 1 - d / sqrt(2), from 0 to 1."""
+
+    name = "shape-histogram"
+
+    def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
+        super().__init__(recipe, assets)
+        with checking("settings"):
+            self.settings = HistogramRecipe(**recipe)
+
+    @classmethod
+    def shipped(cls) -> Self:
+        return cls.from_recipe(HistogramRecipe())
+
+    @classmethod
+    def from_recipe(cls, recipe: HistogramRecipe) -> Self:
+        return cls(asdict(recipe), {})
+
+    def describe(self, model: Geometry | Sketch3D) -> Description:
+        from sbsr.render.depth import depth_maps
+        from sbsr.render.outline import outline
+        from sbsr.render.pictures import thumbnail
+        from sbsr.render.surface import prepare
+        from sbsr.render.views import orbit
+        from sbsr.render.wireframe import sketch_thumbnail
+
+        if isinstance(model, Sketch3D):
+            return Description(self._sketch_signature(model), sketch_thumbnail(model))
+        surface = prepare(model)
+        if not len(points := outline(surface)):
+            raise MeshError("it shows no outline from any side; check that its faces have an area")
+        (portrait,) = depth_maps(surface, orbit([30], [20]))
+        return Description(self._signature(points), thumbnail(portrait))
+
+    def pack(self, signatures: Sequence[Signature]) -> Arrays:
+        return {"histograms": np.stack([signature["histogram"] for signature in signatures])}
+
+    def load(self, arrays: Arrays, rows: int) -> Floats:
+        with checking("histograms"):
+            return array(arrays, "histograms", np.float32, rows, self.settings.shells * self.settings.sectors)
+
+    def unpack(self, table: Floats, rows: Sequence[int]) -> list[Signature]:
+        return [{"histogram": np.array(table[row])} for row in rows]
+
+    def rank(self, query: Query, shelves: Sequence[Shelf[Floats]], k: int) -> list[Match]:
+        if isinstance(query, Sketch3D):
+            query = self._sketch_signature(query)
+        if not isinstance(query, Mapping):
+            raise UsageError(
+                "a shape-histogram index takes 3D sketches and meshes, not flat drawings; "
+                "index the models with the method fast"
+            )
+        if not shelves:
+            return []
+        lineup = Lineup(shelves)
+        eligible = lineup.eligible()
+        squares = [np.square(shelf.table - query["histogram"]).sum(axis=1) for shelf in shelves]
+        scores = 1 - np.sqrt(np.concatenate(squares) / 2)
+        hits = eligible[ranked(scores[eligible], k)]
+        places = zip(lineup.locate(hits), scores[hits].tolist(), strict=True)
+        return [Match(shelf, row, score, None) for (shelf, row), score in places]
+
+    def _sketch_signature(self, sketch: Sketch3D) -> Signature:
+        # Steps of a third of the spacing leave thinning the same choice however fast the hand moved.
+        radius = np.linalg.norm(sketch.points - sketch.points.mean(axis=0), axis=1).max()
+        return self._signature(sketch.resampled(radius * self.settings.spacing / 3).points)
+
+    def _signature(self, points: NDArray[np.float64]) -> Signature:
+        from sbsr.features.spiderweb import shape_histogram
+
+        settings = self.settings
+        return {"histogram": shape_histogram(points, settings.shells, settings.sectors, settings.spacing)}
