@@ -18,7 +18,7 @@ def ink_of(pixels: NDArray[np.uint8]) -> Ink:
     return points[: kernels.find_ink(pixels, points)]
 
 
-def project(points: NDArray[np.floating], camera: NDArray[np.float64]) -> Ink:
+def project(points: NDArray[np.floating], camera: NDArray[np.floating]) -> Ink:
     """Dense 3D points as a camera sees them. Each pixel is inked once, however many points fall on it."""
     plane = camera[:2] @ points.T
     plane -= plane.min(axis=1, keepdims=True)

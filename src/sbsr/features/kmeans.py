@@ -30,7 +30,9 @@ def nearest_centroids(features: Floats, centroids: Floats) -> NDArray[np.intp]:
 def kmeans(features: Floats, count: int, seed: int = 0, rounds: int = 12) -> Floats:
     """Lloyd's algorithm on up to a million of the features. Early rounds use fewer, doubling every second one."""
     if len(features) < count:
-        raise UsageError(f"{len(features)} features cannot make {count} words; give more models or ask for fewer")
+        raise UsageError(
+            f"{len(features)} features cannot make {count} words; give more models or ask for fewer"
+        )
     rng = np.random.default_rng(seed)
     features = features[rng.permutation(len(features))[:MAX_FEATURES]]
     centroids = features[:count].copy()

@@ -169,7 +169,9 @@ class Galif(Method[GalifTable]):
         order = np.lexsort((-weights, words >= self._dense))
         terms = words[order].astype(np.int32), weights[order], BY_COUNT
         tables = (shelf.table for shelf in shelves)
-        return [postings.score(*terms)[: norms.size].reshape(norms.shape) * norms for postings, norms in tables]
+        return [
+            postings.score(*terms)[: norms.size].reshape(norms.shape) * norms for postings, norms in tables
+        ]
 
     @cached_property
     def _views(self) -> list[View]:

@@ -93,7 +93,12 @@ def depth_maps(surface: Surface, cameras: NDArray[np.float64], size: int = 240) 
 
         content = [(held(context.buffer(surface.vertices)), "3f", "position")]
         passes = [
-            (held(context.vertex_array(_device.program, content, held(context.buffer(corners)), mode=mode)), setback)
+            (
+                held(
+                    context.vertex_array(_device.program, content, held(context.buffer(corners)), mode=mode)
+                ),
+                setback,
+            )
             for corners, mode, setback in (
                 (surface.faces, context.TRIANGLES, 0.0),
                 (surface.wires, context.LINES, WIRE_SETBACK),

@@ -1,0 +1,118 @@
+"""`fast` as the index sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from sbsr.features.canvas import ink_of
+from sbsr.inputs.sketches import Sketch
+from sbsr.methods.contract import Arrays, Description, Match, Method, Query, Shelf, Signature
+from sbsr.methods.fast.encoder import EMBEDDING, Encoder, unit_rows
+from sbsr.methods.fast.scoring import Blend, Probe, gathered, matching_views, score, shortlist_size
+from sbsr.methods.fast.signature import BAGS, KINDS, LAYOUT, SHAPES, SUMMARY
+from sbsr.methods.ranking import Lineup, ranked
+from sbsr.methods.stored import array, checking, shipped_arrays
+from sbsr.render.upright import CAMERAS
+from sbsr.render.views import View, orbit
+
+if TYPE_CHECKING:
+    from sbsr.inputs.air import Sketch3D
+    from sbsr.inputs.meshes import Geometry
+
+BLENDS = {
+    "sketch": Blend(outline=0.5, neighbours=0.6, shape=0.4, exact=3, kind=0.3, words=0.3, proportions=0),
+    "air": Blend(outline=0.5, neighbours=0.6, shape=0.4, exact=3, kind=0.3, words=0.1, proportions=0),
+    "example": Blend(outline=1, neighbours=0.2, shape=1, exact=1, kind=0.2, words=0.1, proportions=2),
+}
+AIR_CAMERAS = orbit([30, 0, 90, 120, 60, 150, 210, 300], [20, 0, 0, 20, 15, 15, 20, 20])
+EXAMPLE_VIEWS = [4, 0, 1, 6, 9, 12]
+
+
+class Fast(Method[Arrays]):
+    name = "fast"
+    segment_rows = 4096
+
+    def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
+        super().__init__(recipe, assets)
+        with checking("recipe and weights"):
+            self._encoder = Encoder(assets)
+            self._blends = {
+                query: Blend(*(float(recipe[query][name]) for name in Blend._fields)) for query in BLENDS
+            }
+
+    @classmethod
+    def shipped(cls) -> Self:
+        return cls.from_assets(shipped_arrays("fast"))
+
+    @classmethod
+    def from_assets(cls, assets: Arrays) -> Self:
+        """With other weights, such as those that `python -m training` writes."""
+        return cls({query: blend._asdict() for query, blend in BLENDS.items()}, assets)
+
+    def describe(self, model: Geometry | Sketch3D) -> Description:
+        from sbsr.inputs.meshes import Geometry
+        from sbsr.methods.fast.subjects import MeshSubject, StrokeSubject
+        from sbsr.methods.fast.survey import survey
+
+        subject = MeshSubject(model) if isinstance(model, Geometry) else StrokeSubject(model)
+        poses, looks, thumbnail = survey(subject, self._encoder)
+        vectors = self._encoder.vectors(looks)
+        signature = {
+            "summary": SUMMARY.encode(self._encoder.pooled(looks)),
+            "kinds": KINDS.encode(vectors.kind),
+            "shapes": SHAPES.encode(vectors.shape),
+            "bags": BAGS.encode(vectors.words),
+            "frame": subject.frame.astype(np.float32),
+            "poses": poses,
+            "proportions": subject.proportions,
+        }
+        return Description(signature, thumbnail)
+
+    def pack(self, signatures: Sequence[Signature]) -> Arrays:
+        return {name: np.stack([signature[name] for signature in signatures]) for name in LAYOUT}
+
+    def load(self, arrays: Arrays, rows: int) -> Arrays:
+        with checking("signatures"):
+            return {name: array(arrays, name, dtype, rows, *shape) for name, (dtype, shape) in LAYOUT.items()}
+
+    def unpack(self, table: Arrays, rows: Sequence[int]) -> list[Signature]:
+        return [{name: table[name][row] for name in LAYOUT} for row in rows]
+
+    def rank(self, query: Query, shelves: Sequence[Shelf[Arrays]], k: int) -> list[Match]:
+        lineup = Lineup(shelves)
+        if not shelves or not len(eligible := lineup.eligible()):
+            return []
+        probe = self.probe(query)
+        scores = score(probe, lineup, eligible, shortlist_size(len(eligible)))
+        order = ranked(scores, k)
+        ascending = np.sort(order)
+        picks = lineup.split(eligible[ascending])
+        up, direction = gathered("poses", picks)[np.arange(len(order)), matching_views(probe, picks)].T
+        cameras = CAMERAS[up % CAMERAS.shape[0], direction % CAMERAS.shape[1]] @ gathered("frame", picks)
+        views = cameras[ascending.searchsorted(order)].tolist()
+        return [
+            Match(shelf, row, value, View(tuple(back), tuple(top)))
+            for (shelf, row), value, (_, top, back) in zip(
+                lineup.locate(eligible[order]), scores[order].tolist(), views, strict=True
+            )
+        ]
+
+    def probe(self, query: Query) -> Probe:
+        if isinstance(query, Sketch):
+            kind, shapes, words = self._encoder.vectors([self._encoder.look_both_ways(ink_of(query.pixels))])
+            return Probe(kind[0], shapes, words[0], None, self._blends["sketch"])
+        if isinstance(query, Mapping):
+            kind = SUMMARY.decode(query["summary"])[0, :EMBEDDING]
+            shapes, words = (
+                SHAPES.decode(query["shapes"][EXAMPLE_VIEWS]),
+                BAGS.decode(query["bags"][EXAMPLE_VIEWS[0]]),
+            )
+            return Probe(kind, unit_rows(shapes), words, query["proportions"], self._blends["example"])
+        from sbsr.methods.fast.subjects import StrokeSubject
+
+        looks = [self._encoder.look(ink) for ink in StrokeSubject(query).drawings(AIR_CAMERAS)]
+        _, shapes, words = self._encoder.vectors(looks)
+        return Probe(self._encoder.pooled(looks)[:EMBEDDING], shapes, words[0], None, self._blends["air"])

@@ -1,0 +1,68 @@
+"""The two things that can be looked over from many sides: a mesh, and strokes in the air."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sbsr.features.canvas import PROJECTED, project
+from sbsr.features.proportions import proportions
+from sbsr.render.depth import DepthMap, depth_maps
+from sbsr.render.frame import find_frame
+from sbsr.render.lines import Ink, trace
+from sbsr.render.surface import prepare
+from sbsr.render.views import orbit
+
+if TYPE_CHECKING:
+    from sbsr.inputs.air import Sketch3D
+    from sbsr.inputs.meshes import Geometry
+
+Cameras = NDArray[np.float64]
+SAMPLES = 4096
+SIZE = 240
+
+
+class MeshSubject:
+    def __init__(self, geometry: Geometry) -> None:
+        self._surface = prepare(geometry)
+        samples = self._surface.sample(SAMPLES)
+        self.frame = find_frame(*samples)
+        self.proportions = proportions(*samples)
+        self._rendered: dict[bytes, DepthMap] = {}
+
+    def drawings(self, cameras: Cameras) -> list[Ink]:
+        """From cameras in the subject's frame."""
+        views = list(depth_maps(self._surface, cameras @ self.frame, SIZE))
+        self._rendered.update(zip(map(np.ndarray.tobytes, cameras), views, strict=True))
+        return list(map(trace, views))
+
+    def thumbnail(self, camera: Cameras) -> bytes:
+        """From a camera that `drawings` was given."""
+        from sbsr.render.pictures import thumbnail
+
+        return thumbnail(self._rendered[camera.tobytes()])
+
+
+class StrokeSubject:
+    """Its frame is upright as it was drawn, turned to the heading whose plan fits the smallest rectangle."""
+
+    def __init__(self, sketch: Sketch3D) -> None:
+        self._sketch = sketch
+        longest = float(np.ptp(sketch.points.T, axis=1).max())
+        points = sketch.resampled(longest / PROJECTED).points
+        self._points = ((points - points[0]) / longest).astype(np.float32)
+        some = self._points[:: 1 + len(points) // 500]
+        headings = orbit(np.arange(0, 90, 3), 0)
+        width, depth = np.ptp(headings[:, ::2] @ some.T, axis=2).T
+        self.frame = headings[np.argmin(width * depth)]
+        self.proportions = proportions(some, np.zeros_like(some))
+
+    def drawings(self, cameras: Cameras) -> list[Ink]:
+        return [project(self._points, camera) for camera in (cameras @ self.frame).astype(np.float32)]
+
+    def thumbnail(self, camera: Cameras) -> bytes:
+        from sbsr.render.wireframe import sketch_thumbnail
+
+        return sketch_thumbnail(self._sketch)

@@ -1,0 +1,77 @@
+"""Trains the network, resuming from its checkpoint."""
+
+from collections import deque
+from pathlib import Path
+from typing import Any
+
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from training.batches import UNKNOWN, VIEW_PAIRS, Batch, Batches
+from training.model import Model
+
+WARM_UP = 100
+REMEMBERED = 24
+"""Batches whose indexed views stay on as rivals."""
+
+
+def train(batches: Batches, steps: int, checkpoint: Path) -> dict[str, NDArray[Any]]:
+    torch.manual_seed(0)
+    model = Model(len(batches.names))
+    matrices = [block.weight for block in model.blocks[1:]]
+    rest = [p for p in model.parameters() if all(p is not matrix for matrix in matrices)]
+    optimisers = [
+        torch.optim.Muon(matrices, 4e-3, weight_decay=0.2, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(rest, 3e-3, weight_decay=0.02),
+    ]
+    first = 0
+    if checkpoint.exists():
+        first, *states = torch.load(checkpoint)
+        for part, state in zip([model, *optimisers], states, strict=True):
+            part.load_state_dict(state)
+    forward = torch.compile(model)
+    rivals: deque[tuple[Tensor, Tensor]] = deque(maxlen=REMEMBERED)
+    running = torch.zeros(3)
+    for step in range(first + 1, steps + 1):
+        batch = batches[step]
+        roots = (
+            torch.from_numpy(batch.responses).sqrt_().to(torch.bfloat16, memory_format=torch.channels_last)
+        )
+        losses = _losses(forward(roots), model.proxies, batch, rivals)
+        losses.sum().backward()
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * min(
+                step / WARM_UP, 1 - (step - 1) / steps
+            )
+            optimiser.step()
+            optimiser.zero_grad()
+        if step < steps // 8:  # Old embeddings mislead while the network still changes quickly.
+            rivals.clear()
+        running += losses.detach()
+        if step % 200 == 0 or step == steps:
+            print(step, "class, shape and upright losses", (running / 200).tolist(), flush=True)
+            running.zero_()
+            torch.save(
+                [step, *(part.state_dict() for part in [model, *optimisers])], checkpoint.with_suffix(".part")
+            )
+            checkpoint.with_suffix(".part").replace(checkpoint)
+    return model.export()
+
+
+def _losses(outputs: Tensor, proxies: Tensor, batch: Batch, rivals: deque[tuple[Tensor, Tensor]]) -> Tensor:
+    classes, upright, models = map(torch.from_numpy, batch[1:])
+    logits = 16 * functional.normalize(outputs[:, :128]) @ functional.normalize(proxies).T
+    kind = functional.cross_entropy(logits, classes, ignore_index=UNKNOWN, label_smoothing=0.1)
+
+    indexed, nearby = functional.normalize(outputs[: 2 * VIEW_PAIRS, 128:256]).chunk(2)
+    keys, owners = map(torch.cat, zip((indexed, models), *rivals, strict=True))
+    same_model = (models[:, None] == owners).fill_diagonal_(False)
+    logits = (18 * nearby @ keys.T).masked_fill(same_model, -torch.inf)
+    shape = functional.cross_entropy(logits, torch.arange(VIEW_PAIRS))
+    rivals.append((indexed.detach(), models))
+
+    known = upright != UNKNOWN
+    up = functional.binary_cross_entropy_with_logits(outputs[known, 256], upright[known].float())
+    return torch.stack([kind, 0.6 * shape, 1.5 * up])

@@ -1,0 +1,51 @@
+"""Trains the visual words of `galif` and of `fast`."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sbsr.features.canvas import draw
+from sbsr.features.galif import Descriptor
+from sbsr.features.kmeans import kmeans
+from sbsr.features.vocabulary import Vocabulary, compile_words, inverse_frequencies
+from sbsr.methods.fast.encoder import SETTINGS, WORDS
+from sbsr.methods.galif import Galif
+from sbsr.render.lines import Ink, line_drawings
+from sbsr.render.views import cameras
+from training.drawings import UNLABELLED, surfaces
+from training.shapes import FAMILIES
+
+
+def random_views(data: Path) -> list[Ink]:
+    """About 4,000 line drawings of generated and CC0 models, from any side and turned anyhow."""
+    rng = np.random.default_rng(0)
+    return [
+        ink
+        for family in [*FAMILIES, *UNLABELLED]
+        for surface in surfaces(family, data, 100 if family in UNLABELLED else 2)
+        for ink in line_drawings(surface, cameras(*rng.normal(size=(2, 6, 3))))
+    ]
+
+
+def galif_assets(data: Path) -> dict[str, NDArray[Any]]:
+    return dict(Galif.trained(random_views(data)).assets)
+
+
+def fast_words(drawings: list[Ink]) -> dict[str, NDArray[Any]]:
+    """Words in mirrored pairs, with the idf of each pair."""
+    descriptor = Descriptor(SETTINGS)
+    each = [descriptor.features(descriptor.responses(draw(ink))) for ink in drawings]
+    features = np.concatenate(each)
+    # Clustering one of each feature and its mirror image covers half the space; the mirrors cover the rest.
+    differences = features - _mirrored(features)
+    side = differences @ np.linalg.eigh(differences.T @ differences)[1][:, -1]
+    words = kmeans(np.where(side[:, None] > 0, features, _mirrored(features)), WORDS)
+    assets = compile_words(np.concatenate([words, _mirrored(words)]))
+    counts = np.array(list(map(Vocabulary(assets).counts, each)))
+    return assets | {"idf": inverse_frequencies(counts[:, :WORDS] + counts[:, WORDS:])}
+
+
+def _mirrored(features: NDArray[np.float32]) -> NDArray[np.float32]:
+    return features.reshape(-1, 4, 4, 4)[:, ::-1, :, [0, 3, 2, 1]].reshape(features.shape)
