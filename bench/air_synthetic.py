@@ -144,10 +144,8 @@ def main():
         for model, sketch in synthetic_queries(index, classes, cache, options.per_class, options.seed):
             (hit,) = index.search(sketch, k=1, exclude=[model.id])
             right[classes[model.id]].append(classes[hit.id] == classes[model.id])
-    mean = np.mean([np.mean(hits) for hits in right.values()])
-    print(
-        f"synthetic: NN {mean:.3f}, the mean of {len(right)} classes ({sum(map(len, right.values()))} sketches)"
-    )
+    mean, count = np.mean([np.mean(hits) for hits in right.values()]), sum(map(len, right.values()))
+    print(f"synthetic: NN {mean:.3f}, the mean of {len(right)} classes ({count} sketches)")
     for name, folder in {"lamps": "tablelamp", "shoes": "shoe", "all": "*"}.items():
         paths = sorted(data.glob(f"air/vr/{folder}/*.curves"))
         hits = [classes[index.search(path, k=1)[0].id] == path.parent.name for path in paths]

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from sbsr.errors import SketchError
 
 SEPARATORS = ",;\t| "
-SAMPLED_LINES = 12
+SAMPLED_LINES, SAMPLED_WIDTH = 12, 500
+_SPACED_NUMBERS = re.compile(r"(^|\s)[-+.,\d]+ +[-+.,\d]+(\s|$)")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -25,10 +26,14 @@ def split_rows(text: str) -> list[Row]:
     """The rows that hold anything, split at the separator that yields the most numbers."""
     lines = text.replace("\N{MINUS SIGN}", "-").splitlines()
     filled = [line for line in lines if line.strip(SEPARATORS)]
-    sample = filled[:: -max(len(filled) // SAMPLED_LINES, 1)]
+    sample = [line[:SAMPLED_WIDTH] for line in filled[:: -max(len(filled) // SAMPLED_LINES, 1)]]
+
+    # Splitting at spaces splits at tabs too, and so would always do as well as tabs, and break up names.
+    spaced = [line for line in sample if "\t" not in line or _SPACED_NUMBERS.search(line)]
 
     def numbers(separator: str) -> int:
-        return sum(is_number(cell) for cells in _split(sample, separator) for cell in cells)
+        table = _split(spaced if separator == " " else sample, separator)
+        return sum(is_number(cell) for cells in table for cell in cells)
 
     rows = enumerate(_split(lines, max(SEPARATORS, key=numbers)), 1)
     return [Row(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("#")]

@@ -137,7 +137,7 @@ def smooth(samples: Sequence[Sample]) -> Points:
     variances, agility = stated, np.full(len(samples), LIVE_AGILITY / 3)
     kalman = _kalman_filter()
     for _ in range(SMOOTHING_ROUNDS):
-        _start(kalman, samples[0])
+        _start(kalman, samples[0]._replace(variance=1.0))  # The first sample is still to be weighed.
         process = agility[:, None, None] * noises
         means, covariances, _, _ = kalman.batch_filter(positions, transitions, process, Rs=variances)
         states = kalman.rts_smoother(means, covariances, transitions, process)[0]
