@@ -57,7 +57,8 @@ void peel(const Bitmap& from, Bitmap& to, bool odd) {
         }
 }
 
-// Thins strokes that are too wide. A stroke's width is twice its area over its outline.
+// If strokes are too wide, draws their middle lines instead, fitted afresh so that the pen's width does
+// not shrink the drawing. A stroke's width is twice its area over its outline.
 void thin(float* canvas) {
     float sums[16] = {}, squares[16] = {};
     for (const float* at = canvas; at < canvas + CANVAS * CANVAS; at += 16)
@@ -87,7 +88,15 @@ void thin(float* canvas) {
         peel(bits, half, false);
         peel(half, bits, true);
     }
-    for (int i = 0; i < CANVAS * CANVAS; i++) canvas[i] = float(bits[i / CANVAS][i % CANVAS / 64 + 1] >> i % 64 & 1);
+    float *points = scratch<float>(0, 4 * size_t(area + CANVAS)), *next = points;
+    for (int y = 0; y < CANVAS; y++)
+        for (int x = 0; x < CANVAS; x += 32)
+            for (auto mask = uint32_t(bits[y][x / 64 + 1] >> x % 64); mask; mask &= mask - 1) {
+                const float point[4] = {float(x + lowest_bit(mask)), float(y), 1, 1};
+                next = std::copy_n(point, 4, next);
+            }
+    const float same[4] = {1, 0, 0, 1};
+    draw_ink(points, (next - points) / 4, same, canvas);
 }
 
 }  // namespace

@@ -73,12 +73,6 @@ def mirrored(responses: Floats) -> Floats:
     return np.concatenate([responses[:1, :, ::-1], responses[:0:-1, :, ::-1]])
 
 
-def turned(responses: Floats) -> Floats:
-    """The responses of the drawing turned a quarter anticlockwise, for an even number of filters."""
-    half = len(responses) // 2
-    return np.ascontiguousarray(np.rot90(np.concatenate([responses[half:], responses[:half]]), axes=(1, 2)))
-
-
 def _filter_bank(settings: GalifSettings) -> tuple[Floats, NDArray[np.int32]]:
     """Each filter's gains on the band of the spectrum around its peak, and that band's centre."""
     angles = np.arange(settings.orientations) * np.pi / settings.orientations

@@ -1,0 +1,157 @@
+"""The kernels against plain NumPy, at every SIMD level that this processor has."""
+
+import numpy as np
+import pytest
+
+from sbsr import Sketch, UsageError
+from sbsr._native import kernels
+from sbsr.features import simd
+from sbsr.features.canvas import draw, ink_of
+from sbsr.features.galif import Descriptor, GalifSettings, mirrored
+from sbsr.features.network import Network, compile_layers
+from sbsr.features.postings import Postings, invert
+from sbsr.features.vocabulary import Vocabulary, compile_words
+from sbsr.methods.fast.codes import Field
+from sbsr.methods.stored import shipped_arrays
+from sbsr.render.depth import DepthMap
+from sbsr.render.lines import trace
+from tests import oracles
+
+SETTINGS = [
+    GalifSettings(),
+    GalifSettings(orientations=3, peak_frequency=0.06, line_width=0.04, cells=3, grid=7, feature_size=0.05),
+    GalifSettings(orientations=8, peak_frequency=0.5, anisotropy=1, cells=1, grid=64, feature_size=1),
+]
+BY_COUNT = np.sqrt(np.arange(256, dtype=np.float32))
+
+
+@pytest.fixture(autouse=True, params=simd.levels())
+def level(request):
+    before = simd.level()
+    simd.use(request.param)
+    assert simd.level() == request.param
+    yield
+    simd.use(before)
+
+
+def scribble(seed):
+    strokes = np.random.default_rng(seed).normal(size=(5, 8, 2)).cumsum(axis=1)
+    return draw(ink_of(Sketch.from_strokes(strokes).pixels))
+
+
+def test_an_unknown_level_is_refused():
+    with pytest.raises(UsageError, match="portable"):
+        simd.use("mmx")
+
+
+@pytest.mark.parametrize("settings", SETTINGS)
+def test_gabor(settings):
+    canvas = scribble(0)
+    assert Descriptor(settings).responses(canvas) == pytest.approx(oracles.responses(canvas, settings), abs=1e-4)
+
+
+def test_a_line_excites_the_filter_across_it_and_a_blank_canvas_none():
+    canvas, descriptor = np.zeros((256, 256), np.float32), Descriptor(GalifSettings())
+    assert not descriptor.responses(canvas).any()
+    assert len(descriptor.features(descriptor.responses(canvas))) == 0
+    canvas[20:230, 101] = 1
+    responses = descriptor.responses(canvas)
+    assert responses[:, 32, 25].argmax() == 0 and responses[0, 32].argmax() == 25
+    assert responses[2, 32, 25] < 0.01 * responses[0, 32, 25]
+
+
+def test_mirrored_responses_are_those_of_the_mirror_image():
+    canvas, descriptor = scribble(1), Descriptor(GalifSettings())
+    flipped = np.ascontiguousarray(np.roll(canvas[:, ::-1], -1, axis=1))
+    assert mirrored(descriptor.responses(canvas)) == pytest.approx(descriptor.responses(flipped), abs=0.01)
+
+
+@pytest.mark.parametrize("settings", SETTINGS)
+def test_pooling(settings):
+    maps = np.random.default_rng(0).random((settings.orientations, 64, 64), np.float32)
+    maps[:, :, 20:] = 0
+    np.testing.assert_allclose(Descriptor(settings).features(maps), oracles.features(maps, settings), atol=1e-5)
+
+
+def test_the_shipped_vocabulary_finds_the_exact_nearest_word():
+    arrays, descriptor = shipped_arrays("galif"), Descriptor(GalifSettings())
+    rows = np.concatenate([descriptor.features(descriptor.responses(scribble(seed))) for seed in range(3)])
+    assert np.mean(Vocabulary(arrays).nearest(rows) == oracles.nearest(rows, arrays["words"])) > 0.995
+
+
+@pytest.mark.parametrize(("words", "length", "count"), [(1, 16, 3), (33, 16, 0), (33, 16, 101), (500, 32, 77)])
+def test_quantising_with_any_sizes(words, length, count):
+    rows = np.random.default_rng(words).random((words + count, length), np.float32)
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    found = Vocabulary(compile_words(rows[:words])).nearest(rows[words:])
+    assert found.tolist() == oracles.nearest(rows[words:], rows[:words]).tolist()
+
+
+def test_network():
+    rng, inputs, layers = np.random.default_rng(0), 4, []
+    for outputs, size, stride in [(32, 4, 2), (64, 3, 2), (32, 3, 1), (32, 5, 2), (96, 1, 1), (32, 1, 1)]:
+        weights = rng.normal(0, (2 / inputs) ** 0.5 / size, (outputs, size, size, inputs))
+        layers.append((weights, rng.normal(0, 0.2, outputs), stride))
+        inputs = outputs
+    maps = Descriptor(GalifSettings()).responses(scribble(2))
+    exact = oracles.network(layers, maps)
+    assert np.linalg.norm(Network(compile_layers(layers))(maps) - exact) < 0.03 * np.linalg.norm(exact)
+
+
+@pytest.mark.parametrize(("views", "dense"), [(1, 0), (130, 70), (17_000, 41), (300, 150)])
+def test_postings(views, dense):
+    rng = np.random.default_rng(views)
+    counts = (rng.geometric(0.15, (views, 150)) * (rng.random((views, 150)) < 0.3)).astype(np.uint8)
+    counts[0, 0] = 255
+    postings = Postings(invert(counts, dense))
+    words = np.flatnonzero(rng.random(150) < 0.7).astype(np.int32)
+    weights = rng.uniform(0.5, 1, len(words)).astype(np.float32)
+    scores = postings.score(words, weights, BY_COUNT)
+    np.testing.assert_allclose(scores[:views], np.sqrt(counts[:, words].astype(float)) @ weights, rtol=0.005)
+    assert not scores[views:].any()
+    some = rng.permutation(views)[:50]
+    assert (postings.counts(some) == counts[some]).all()
+
+
+def test_damaged_postings_stay_inside_their_arrays():
+    arrays = invert(np.ones((5, 4), np.uint8), 0)
+    arrays["starts"][1:], arrays["views"][:] = 2**32 - 1, 2**16 - 1
+    assert not Postings(arrays).score(np.arange(4, dtype=np.int32), np.ones(4, np.float32), BY_COUNT).any()
+
+
+@pytest.mark.parametrize(("views", "length"), [(1, 256), (5, 64)])
+def test_dots(views, length):
+    rng, field = np.random.default_rng(0), Field("codes", views, length, 64, 200)
+    codes, query = rng.integers(128, size=(40, views, length), dtype=np.uint8), rng.normal(0, 0.1, length)
+    rows = np.array([39, 0, 7])
+    found = field.cosines(query, [({"codes": codes}, rows[:1]), ({"codes": codes}, rows[1:])])
+    assert found == pytest.approx(field.decode(codes[rows]) @ query, abs=0.008)
+    with pytest.raises(ValueError, match="shape"):
+        field.cosines(query, [({"codes": codes}, rows + 1)])
+
+
+def test_tracing():
+    y, x = np.mgrid[:64, :64] - 31.3
+    ridge = 0.5 + (np.abs(x + 0.3 * y) - 0.002 * y**2) / 200 - 0.1 * ((x > 8) & (y > 3))
+    depth = np.where(np.hypot(x, y) < 24, ridge, 1).astype(np.float32)
+    view = DepthMap(depth, 80, np.zeros(2))
+    ink = trace(view)
+    crossed = np.zeros((64, 64), bool)
+    crossed[tuple(np.floor(ink[:, 1::-1] - 0.25).astype(int).T)] = True
+    expected = oracles.crossed_squares(depth, view.range, 2, np.cos(np.radians(40)))
+    assert len(ink) == expected.sum() and (crossed & expected).sum() > 0.95 * len(ink)
+    assert set(ink[:, 3]) == {1, 2, 4}
+    assert ink[ink[:, 3] == 4, 2].sum() == pytest.approx(2 * np.pi * 24, rel=0.05)
+
+
+def test_arrays_of_the_wrong_shape_never_reach_a_kernel():
+    small = np.zeros((8, 8), np.float32)
+    for call in (
+        lambda: Descriptor(GalifSettings()).responses(small),
+        lambda: Descriptor(GalifSettings()).features(small[None]),
+        lambda: Vocabulary(compile_words(np.eye(16))).nearest(small),
+        lambda: kernels.draw_ink(small, (1, 0, 0, 1), small),
+        lambda: Network(compile_layers([(np.ones((32, 3, 3, 5)), np.ones(32), 1)] * 2)),
+    ):
+        with pytest.raises(ValueError):
+            call()
