@@ -159,16 +159,14 @@ def run_info(index: Path, json: bool) -> int:
 
 def run_serve(index: Path, port: int, host: str, kinect: bool) -> int:
     """Open the sketch pad: draw in a browser, and see results as you draw."""
+    from sbsr.board.kinect import Kinect
     from sbsr.pad import serve
 
     def announce(address: str) -> None:
         say(f"The sketch pad is at {address} (Ctrl-C stops it)")
         sys.stdout.flush()
 
-    camera = None
-    if kinect:
-        from sbsr.board.kinect import kinect_frames as camera
-    token = os.environ.get("SBSR_TOKEN")
+    token, camera = os.environ.get("SBSR_TOKEN"), Kinect if kinect else None
     serve(Index.open(index), host=host, port=port, token=token, camera=camera, on_ready=announce)
     return 0
 

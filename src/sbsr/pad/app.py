@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
@@ -18,10 +17,11 @@ from starlette.requests import ClientDisconnect
 
 import sbsr
 from sbsr.errors import DependencyError, Error, StoreError, UsageError
+from sbsr.pad.camera import Camera, OpenSensor
 from sbsr.pad.guard import MAX_UPLOAD_BYTES, Guard
 from sbsr.pad.library import Gone, Library
 from sbsr.pad.schema import About, Answer, Count, Json, Problem, Search, complaint
-from sbsr.pad.session import Camera, Session
+from sbsr.pad.session import Session
 from sbsr.pad.uploads import scratch_file
 from sbsr.render.views import View
 from sbsr.search import Index, UnknownId
@@ -44,7 +44,7 @@ class Bytes(Response):
 async def _model_id(request: Request, id: Annotated[str, Query(description="A hit's id.")]) -> str:
     """The id read again without loss, since a file's name need not be Unicode."""
     try:
-        return parse_qs(request.scope["query_string"].decode(), errors="surrogatepass").get("id", [id])[-1]
+        return parse_qs(request.url.query, errors="surrogatepass").get("id", [id])[-1]
     except UnicodeDecodeError:
         return id
 
@@ -52,15 +52,14 @@ async def _model_id(request: Request, id: Annotated[str, Query(description="A hi
 Id = Annotated[str, Depends(_model_id)]
 
 
-def create_app(index: Index, *, token: str | None = None, camera: Camera | None = None) -> FastAPI:
+def create_app(index: Index, *, token: str | None = None, camera: OpenSensor | None = None) -> FastAPI:
     """The page and its API as an ASGI app, to run or to mount in another.
 
-    Without a `token` it answers only on loopback. `camera` opens a source of frames for the 3D board.
+    Without a `token` it answers only on loopback. `camera` opens the 3D board's sensor: pass `Kinect`.
     """
     if token is not None and len(token) < 16:
         raise UsageError("the token is easy to guess; give one of 16 characters or more")
-    library = Library(index)
-    camera_lock = threading.Lock()
+    library, shared_camera = Library(index), Camera(camera)
     # Separate pools, so that slow renderings never hold up a search, and the workers stay few.
     cores = os.cpu_count() or 1
     searching, rendering = ThreadPoolExecutor(cores), ThreadPoolExecutor(min(cores, 4))
@@ -136,7 +135,7 @@ def create_app(index: Index, *, token: str | None = None, camera: Camera | None 
 
     @app.websocket("/api/board")
     async def board(socket: WebSocket) -> None:
-        await Session(socket, library, camera, camera_lock).run()
+        await Session(socket, library, shared_camera).run()
 
     app.mount("/", _Page(directory=Path(__file__).with_name("page"), html=True))
     return app

@@ -109,14 +109,14 @@ class Library:
         return Result(
             id=hit.id,
             name=hit_name(hit),
-            path=hit.path and str(hit.path),
+            path=str(hit.path) if hit.path else None,
             member=hit.member,
             score=hit.score,
             view=hit.view,
             thumbnail=thumbnail,
             picture=picture,
-            mesh=hit.path and f"api/mesh?{which}",
-            file=hit.path and f"api/file?{which}",
+            mesh=f"api/mesh?{which}" if hit.path else None,
+            file=f"api/file?{which}" if hit.path else None,
         )
 
 

@@ -10,8 +10,8 @@ import uvicorn
 
 from sbsr.errors import UsageError
 from sbsr.pad.app import create_app
+from sbsr.pad.camera import OpenSensor
 from sbsr.pad.guard import is_loopback
-from sbsr.pad.session import Camera
 from sbsr.search import Index
 
 
@@ -21,7 +21,7 @@ def serve(
     host: str = "127.0.0.1",
     port: int = 8765,
     token: str | None = None,
-    camera: Camera | None = None,
+    camera: OpenSensor | None = None,
     on_ready: Callable[[str], object] = print,
 ) -> None:
     """Pass the address to `on_ready`, and serve until Ctrl-C. Beyond loopback, a missing token is made up."""

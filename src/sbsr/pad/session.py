@@ -5,29 +5,25 @@ board's snapshot as text whenever that changes, and camera pictures as binary JP
 """
 
 import asyncio
-import io
 import queue
 import threading
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import fields
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
-from PIL import Image
 from pydantic import Base64Bytes, BaseModel, ConfigDict, ValidationError
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from sbsr.board import Board, Command, Frame, State, replay
 from sbsr.errors import Error, UsageError
+from sbsr.pad.camera import Camera, jpeg
 from sbsr.pad.library import Library
 from sbsr.pad.schema import Point3, complaint, encode
 from sbsr.pad.uploads import scratch_file
 
-Camera: TypeAlias = Callable[[], Iterable[Frame]]
-
 FRAME_SECONDS = 1 / 30
-PICTURE_WIDTH = 960
 MAX_POINTS = 200_000
 MAX_SOUND_BYTES, SOUNDS_QUEUED = 2**16, 256
 
@@ -44,10 +40,8 @@ class Order(BaseModel):
 
 
 class Session:
-    def __init__(
-        self, socket: WebSocket, library: Library, camera: Camera | None, camera_lock: threading.Lock
-    ) -> None:
-        self._socket, self._camera, self._camera_lock = socket, camera, camera_lock
+    def __init__(self, socket: WebSocket, library: Library, camera: Camera) -> None:
+        self._socket, self._camera = socket, camera
         self._board = Board(library.results)
         self._loop = asyncio.get_running_loop()
         self._changed = asyncio.Event()
@@ -93,26 +87,23 @@ class Session:
 
     def _news(self) -> str:
         """The snapshot. Of its strokes, the first `kept` are left out, since the browser has them."""
-        orders, snapshot = self._orders, self._board.snapshot()
+        orders, source = self._orders, self._source  # Read first, so that the rest is no older.
+        snapshot = self._board.snapshot()
         pairs = list(zip(self._sent_strokes, snapshot.strokes, strict=False))
         kept = next((number for number, (old, new) in enumerate(pairs) if old != new), len(pairs))
         self._sent_strokes = snapshot.strokes
         news = {field.name: getattr(snapshot, field.name) for field in fields(snapshot)}
         news["strokes"] = [np.round(stroke, 4).tolist() for stroke in snapshot.strokes[kept:]]
         news["message"] = self._fault or snapshot.message
-        voice = self._sounds is not None
-        return encode(
-            dict(news, kept=kept, orders=orders, source=self._source, voice=voice, heard=self._heard)
-        )
+        news |= {"kept": kept, "orders": orders, "source": source, "lens": self._camera.lens}
+        return encode(news | {"voice": self._sounds is not None, "heard": self._heard})
 
     def _new_picture(self) -> bytes | None:
         picture = self._board.picture
         if picture is None or picture is self._sent_picture:
             return None
         self._sent_picture = picture
-        step, file = -(-picture.shape[1] // PICTURE_WIDTH), io.BytesIO()
-        Image.fromarray(picture[::step, ::step]).save(file, "JPEG", quality=70)
-        return file.getvalue()
+        return jpeg(picture)
 
     def _take(self, text: str) -> None:
         self._fault = self._heard = None
@@ -142,21 +133,11 @@ class Session:
         if order.source is not None:
             self._stop_following()
         if order.source == "camera":
-            self._start_following("camera", self._camera_frames())
+            self._start_following("camera", self._camera.frames())
         if order.voice is not None:
             self._stop_listening()
         if order.voice:
             self._start_listening()
-
-    def _camera_frames(self) -> Iterator[Frame]:
-        if self._camera is None:
-            raise UsageError("this server has no camera; start it with --kinect")
-        if not self._camera_lock.acquire(timeout=1):
-            raise UsageError("another page is using the camera; stop it there first")
-        try:
-            yield from self._camera()
-        finally:
-            self._camera_lock.release()
 
     def _start_following(self, source: str, frames: Iterator[Frame]) -> None:
         self._source, self._stop = source, threading.Event()
@@ -200,8 +181,9 @@ class Session:
                 self._notify()
 
         listener = Listener()
-        self._sounds = sounds = queue.SimpleQueue()
-        threading.Thread(target=listen, args=[listener.from_pcm(iter(sounds.get, b""))], daemon=True).start()
+        self._sounds = queue.SimpleQueue()
+        commands = listener.from_pcm(iter(self._sounds.get, b""))
+        threading.Thread(target=listen, args=[commands], daemon=True).start()
 
     def _stop_listening(self) -> None:
         if self._sounds:

@@ -13,6 +13,7 @@ export class Board {
   #opened;
   #snapshot = { state: "idle", source: "none", hits: [] };
   #orders = 0;
+  #decoding = false;
   #closeMicrophone = null;
 
   /** `onHits()` is called when `page()` has changed. */
@@ -72,13 +73,7 @@ export class Board {
     const drawn = this.#stage.strokes.splice(0);
     this.#stage.unconfirmed.push(...drawn);
     for (const stroke of drawn) this.#send({ stroke });
-    socket.onmessage = async ({ data }) => {
-      if (typeof data === "string") return this.#show(JSON.parse(data));
-      const picture = await createImageBitmap(data);
-      this.#stage.picture?.close();
-      this.#stage.picture = this.#snapshot.source === "camera" ? picture : null;
-      this.#stage.repaint();
-    };
+    socket.onmessage = ({ data }) => (typeof data === "string" ? this.#show(JSON.parse(data)) : this.#decode(data));
     socket.onclose = () => {
       this.#socket = null;
       this.#stage.strokes.push(...this.#stage.unconfirmed.splice(0));
@@ -86,6 +81,16 @@ export class Board {
       const stopped = { state: "idle", source: "none", voice: false, orders: this.#orders, message };
       this.#show({ ...this.#snapshot, ...stopped, kept: this.#stage.strokes.length, strokes: [] });
     };
+  }
+
+  /** Show a camera picture, or drop it if the last is still being decoded. */
+  async #decode(jpeg) {
+    if (this.#decoding) return;
+    this.#decoding = true;
+    const picture = await createImageBitmap(jpeg).finally(() => (this.#decoding = false));
+    this.#stage.picture?.close();
+    this.#stage.picture = this.#snapshot.source === "camera" ? picture : null;
+    this.#stage.repaint();
   }
 
   #show(snapshot) {
@@ -97,7 +102,7 @@ export class Board {
       stage.unconfirmed = [];
       if (!snapshot.voice) this.#stopVoice();
     }
-    Object.assign(stage, { view, mode, drawing: state === "drawing" });
+    Object.assign(stage, { view, mode, lens: snapshot.lens, drawing: state === "drawing" });
     stage.cursor = source === "none" ? null : snapshot.cursor;
     if (source !== "camera") stage.picture = null;
     stage.follow();

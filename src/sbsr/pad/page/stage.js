@@ -3,9 +3,6 @@
 import { Pen, SIDE, colour, trace } from "./pen.js";
 
 const MIN_REACH = 0.4;
-// Kinect v2's colour camera: its focal length as a share of the picture's width, and its offset along x.
-const FOCAL = 0.5544;
-const BASELINE = 0.052;
 // For each view: the axis that runs across the screen and its sign, and the axis that runs into it.
 const PLANES = { front: { across: 0, sign: 1, depth: 2 }, side: { across: 2, sign: -1, depth: 0 } };
 
@@ -18,6 +15,8 @@ export class Stage {
   mode = "lines";
   drawing = false;
   picture = null;
+  /** Weights of x/z, y/z, 1/z and 1 that give a point's column and row, in heights of the picture. */
+  lens = null;
   /** Where each plane lies along its depth axis, from -1 to 1. */
   depths = { front: 0, side: 0 };
   #centre = [0, 0, 0];
@@ -63,7 +62,7 @@ export class Stage {
   }
 
   #throughCamera() {
-    return this.picture && this.view === "front";
+    return this.picture && this.lens && this.view === "front";
   }
 
   #place(point) {
@@ -86,7 +85,10 @@ export class Stage {
       context.globalAlpha = 0.6;
       context.drawImage(this.picture, (SIDE - width) / 2, 0, width, SIDE);
       context.globalAlpha = 1;
-      const project = ([x, y, z]) => [x + BASELINE, -y].map((at) => SIDE / 2 + (FOCAL * width * at) / z);
+      const project = ([x, y, z]) => {
+        const [column, row] = this.lens.map(([a, b, c, d]) => SIDE * ((a * x + b * y + c) / z + d));
+        return [column + (SIDE - width) / 2, row];
+      };
       this.#paintInk(context, project, 7);
     } else this.#paintInk(context, this.#flat(this.view), 6);
 

@@ -1,0 +1,1 @@
+from tests.showroom import chair, demo, models, small_index  # noqa: F401
