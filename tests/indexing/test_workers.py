@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from sbsr import DependencyError, Error, Index, MeshError, Report
-from sbsr.indexing import scheduling, updating, workers
+from sbsr.indexing import describing, scheduling, updating, workers
 from tests import toy
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and /proc")
@@ -48,14 +48,14 @@ def test_a_crash_is_an_error_and_a_worker_killed_at_rest_is_replaced():
 
 
 def test_only_the_guilty_files_fail(index, models, monkeypatch):
-    monkeypatch.setattr(workers, "TIME_LIMIT", 3)
-    report = index.add(
-        toy.write_boxes(models, [1, toy.CRASHES, toy.HANGS, toy.RAISES, toy.CRASHES_ONCE, 9999])
-    )
+    hanging = toy.box(toy.HANGS) + "\n"  # Known by its size, so that only this file is hurried.
+    (models / f"{toy.HANGS}.off").write_text(hanging)
+    monkeypatch.setattr(describing, "_time_limit", lambda size: 2 if size == len(hanging) else 120)
+    report = index.add(toy.write_boxes(models, [1, toy.CRASHES, toy.RAISES, toy.CRASHES_ONCE, 9999]))
     assert list(toy.lengths(index).values()) == [1, toy.CRASHES_ONCE, 9999]
     crash, hang, bug = report.failures
     assert crash.path == models / f"{toy.CRASHES}.off" and "Segmentation fault" in crash.cause
-    assert hang.path == models / f"{toy.HANGS}.off" and "took over 3 s" in hang.cause
+    assert hang.path == models / f"{toy.HANGS}.off" and "took over 2 s" in hang.cause
     assert bug.cause == "ZeroDivisionError: a bug in two lines"
 
 
