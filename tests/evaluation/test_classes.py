@@ -4,7 +4,7 @@ import pytest
 
 from sbsr.errors import UsageError
 from sbsr.evaluation import read_classes
-from sbsr.evaluation.classes import folder_class, model_key
+from sbsr.evaluation.classes import folder_classes, model_key
 
 CLA = "PSB 1\n3 3\n\nseat 0 0\n\nchair seat 2\n12\n0\n\nlamp 0 1\ndesk-lamp\n"
 
@@ -40,8 +40,10 @@ def test_ids_meet_file_stems():
 
 
 def test_a_split_folder_names_no_class():
-    assert folder_class(PurePath("/data/chair/test/1.png")) == "chair"
-    assert folder_class(PurePath("/data/test/chair/1.png")) == "chair"
+    for layout in ("/data/{name}/{split}/1.png", "/data/{split}/{name}/1.png"):
+        cases = [(name, split) for name in ("chair", "train") for split in ("train", "test")]
+        files = [PurePath(layout.format(name=name, split=split)) for name, split in cases]
+        assert folder_classes(files) == [name for name, _ in cases]
 
 
 def test_shrec13_classes_are_the_sketch_folders(data):

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from sbsr.errors import MeshError, SketchError, UsageError
-from sbsr.evaluation.classes import MISCELLANEOUS, folder_class, model_key, read_classes, spelling
+from sbsr.evaluation.classes import MISCELLANEOUS, folder_classes, model_key, read_classes, spelling
 from sbsr.evaluation.metrics import Floats, Scores, mean_precision, precision_each, score_each
 from sbsr.inputs.air import AIR_SUFFIXES, holds_sketch
 from sbsr.inputs.meshes import MESH_SUFFIXES, walk
@@ -84,8 +84,9 @@ def evaluate(
         cause = failures[0] if failures else f"{queries}: holds no sketches or meshes"
         raise UsageError(f"{cause}; give a folder of queries")
     trials, unmatched = [], []
-    for file in listing.files:
-        for trial in truth.trials(Path(file.path)):
+    files = [Path(file.path) for file in listing.files]
+    for file, folder in zip(files, folder_classes(files), strict=True):
+        for trial in truth.trials(file, folder):
             if truth.relevant(trial):
                 trials.append(trial)
             else:
@@ -149,15 +150,15 @@ class _Truth:
         self._by_file: dict[Path, list[Model]] = defaultdict(list)
         self._files_by_name: dict[str, set[Path]] = defaultdict(set)
         self.labels: dict[str, str] = {}
-        for model in models:
-            place = _place(model)
+        places = list(map(_place, models))
+        for model, place, folder in zip(models, places, folder_classes(places), strict=True):
             if model.path:
                 file = Path(model.path).resolve()
                 self._by_file[file].append(model)
                 self._files_by_name[Path(model.path).name].add(file)
             if classes is None:
-                if label := folder_class(place):
-                    self.labels[model.id] = label
+                if folder:
+                    self.labels[model.id] = folder
             elif (key := model_key(place.stem)) in self._listed:
                 if (rival := self._numbered.setdefault(key, model)) is not model:
                     raise UsageError(
@@ -175,10 +176,10 @@ class _Truth:
         self.absent = tuple(key for key in self._listed if key not in self._numbered)
         self._names = {*self._listed.values(), *self.sizes}
 
-    def trials(self, file: Path) -> list[_Trial]:
+    def trials(self, file: Path, folder: str) -> list[_Trial]:
         """The queries in a file: one, or one for each model of an indexed container."""
         copies = self._indexed(file)
-        label = self._named(folder_class(file))
+        label = self._named(folder)
         if file.suffix.lower() not in MESH_SUFFIXES or holds_sketch(file):
             return [_Trial(file, label, [model.id for model in copies])]
         if copies:  # Their stored signatures save rendering them again.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path, PurePath
 
 from sbsr.errors import UsageError
@@ -61,9 +62,18 @@ def model_key(stem: str) -> str:
     return numbered[1] if numbered else stem
 
 
-def folder_class(file: PurePath) -> str:
-    """The name of the nearest folder around a file that is not one of `SPLITS`."""
-    return next((folder.name for folder in file.parents if folder.name.lower() not in SPLITS), "")
+def folder_classes(files: Sequence[PurePath]) -> list[str]:
+    """The name of the nearest folder around each file that is not a split.
+
+    A folder named like a split is a class if it stands beside other classes, as `train` does beside `truck`.
+    """
+    holders = {file.parent for file in files}
+    holders |= {folder.parent for folder in holders if folder.name.lower() in SPLITS}
+    roots = {folder.parent for folder in holders if folder.name.lower() not in SPLITS}
+    return [
+        next((f.name for f in file.parents if f.name.lower() not in SPLITS or f.parent in roots), "")
+        for file in files
+    ]
 
 
 def spelling(name: str) -> str:
