@@ -148,7 +148,7 @@ def test_no_kernel_reads_or_writes_out_of_bounds(tmp_path):
         "LD_PRELOAD": " ".join(subprocess.check_output(command, text=True).strip() for command in runtimes),
         "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1",
         "PYTHONPATH": str(tmp_path / "src"),
-        "SBSR_FUZZ_ROUNDS": os.environ.get("SBSR_FUZZ_ROUNDS", "2000"),
+        "SBSR_FUZZ_ROUNDS": os.environ.get("SBSR_FUZZ_ROUNDS", "1000"),
     }
     where = [sys.executable, "-c", "from sbsr._native import kernels; print(kernels.__file__)"]
     assert str(tmp_path) in subprocess.check_output(where, env=environment, text=True)

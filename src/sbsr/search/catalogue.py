@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sbsr.errors import Error, StoreError
 from sbsr.methods.contract import Query, Shelf, Signature
 from sbsr.search.results import Hit, Model, UnknownId
 from sbsr.store.snapshot import Snapshot
@@ -49,12 +50,21 @@ class Catalogue:
         return self.snapshot.method.unpack(self.shelves[number].table, [row])[0]
 
     def rank(self, query: Query, shelves: list[Shelf[Any]], k: int) -> list[Hit]:
+        try:
+            matches = (
+                self.snapshot.method.rank(query, shelves, min(k, self.snapshot.count)) if shelves else []
+            )
+        except Error:
+            raise
+        except (ArithmeticError, LookupError, ValueError) as error:  # Opening does not check large arrays.
+            raise StoreError(
+                f"{self.snapshot.folder}: the search met values that make no sense ({error});"
+                " the index may be damaged, so check it with `sbsr info`"
+            ) from error
         hits = []
-        if shelves:
-            k = min(k, self.snapshot.count)
-            for number, row, score, view in self.snapshot.method.rank(query, shelves, k):
-                model = self.model(number, row)
-                hits.append(Hit(model.id, model.path, model.member, score, view))
+        for number, row, score, view in matches:
+            model = self.model(number, row)
+            hits.append(Hit(model.id, model.path, model.member, score, view))
         return hits
 
     def narrowed(
