@@ -83,5 +83,7 @@ def crossed_squares(depth, pixels_per_unit, step, crease):
     for axis in (0, 1):
         turn = np.vecdot(normals, at(normals, 1, axis))
         wide = np.vecdot(at(normals, -1, axis), at(normals, 2, axis))
-        marks.append(contours[axis] | (wide < crease) & (turn < at(turn, -1, axis)) & (turn <= at(turn, 1, axis)))
+        marks.append(
+            contours[axis] | (wide < crease) & (turn < at(turn, -1, axis)) & (turn <= at(turn, 1, axis))
+        )
     return marks[0] | at(marks[0], 1, 1) | marks[1] | at(marks[1], 1, 0)

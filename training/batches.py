@@ -10,12 +10,12 @@ from sbsr.features.canvas import draw
 from sbsr.features.galif import Descriptor, GalifSettings, mirrored
 from sbsr.render.lines import Ink
 from training import distortions
-from training.drawings import PAIRS, UNLABELLED, renderings, sketch_folders, sketches
+from training.drawings import PAIRS, PARTS, UNLABELLED, renderings, sketch_folders, sketches
 from training.shapes import FAMILIES
 
-SKETCHES, WIREFRAMES = 92, 20
-GROUPS = {"assemblies": 10, "cc0": 6}
-LABELLED_GROUPS, GROUP = 28, 2
+SKETCHES, WIREFRAMES = 84, 20
+GROUPS = {"assemblies": 7, "cc0": 5} | dict.fromkeys(PARTS, 3)
+LABELLED_GROUPS, GROUP = 18, 3
 """Pairs of views come in groups from one family, so that each has close rivals in its batch."""
 VIEW_PAIRS = sum(GROUPS.values()) + LABELLED_GROUPS * GROUP
 UNKNOWN = -1
@@ -40,7 +40,9 @@ class Batches:
         self.names = list(folders)
         self.sketches = [sketches(folder) for folder in folders.values()]
         self.families = [name for name in folders if name in FAMILIES]
-        self.groups = {"assemblies": sum(GROUPS.values())} if held_out else GROUPS
+        self.groups = GROUPS.copy()
+        if held_out:
+            self.groups["assemblies"] += self.groups.pop("cc0")
         self.renderings = {name: renderings(name, data, cache) for name in [*self.families, *self.groups]}
         self.descriptor = Descriptor(GalifSettings())
 
@@ -65,15 +67,15 @@ class Batches:
         label = UNKNOWN if family in UNLABELLED else self.names.index(family)
         turn = rng.integers(1, 4) * np.pi / 2 if views.upright[i] and rng.random() < 0.15 else 0
         upright = int(views.upright[i] and not turn)
-        if family == "assemblies" or (not upright and not turn and i % PAIRS == 1):  # seen from above
+        if family in ("assemblies", *PARTS) or (not upright and not turn and i % PAIRS == 1):  # from above
             upright, turn = UNKNOWN, rng.integers(4) * np.pi / 2
         ink = views.nearby[i]
-        if rng.random() < 0.25:
-            ink = distortions.plainer(ink, rng)
-        if rng.random() < 0.35:
-            ink = distortions.unfinished(ink, rng)
-        ink = distortions.warp(ink, rng.uniform(0.2, 0.9), rng)
         if rng.random() < 0.15:
+            ink = distortions.plainer(ink, rng)
+        if rng.random() < 0.45:
+            ink = distortions.unfinished(ink, rng)
+        ink = distortions.warp(ink, rng.uniform(0.2, 0.8), rng)
+        if rng.random() < 0.12:
             ink = distortions.other_pen(ink, rng)
         kept = distortions.warp(views.indexed[i], 0.15, rng) if rng.random() < 0.5 else views.indexed[i]
         return (

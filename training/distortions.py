@@ -50,12 +50,12 @@ def _keep(ink: Ink, kept: NDArray[np.bool_]) -> Ink:
 
 
 def unfinished(ink: Ink, rng: Generator) -> Ink:
-    """Half to nine tenths of the ink: one side of it, a few regions, or scattered stretches."""
+    """From 45 to 85% of the ink: one side of it, a few regions, or scattered stretches."""
     if len(ink) < 100:
         return ink
-    order = _field(ink, _noise(rng.choice([2, 2, 4, 7, 12]), rng))[:, 0]
+    order = _field(ink, _noise(rng.choice([2, 2, 2, 2, 4, 7, 12]), rng))[:, 0]
     sample = np.sort(order[::8])
-    return _keep(ink, order < sample[int(rng.uniform(0.5, 0.9) * len(sample))])
+    return _keep(ink, order < sample[int(rng.uniform(0.45, 0.85) * len(sample))])
 
 
 def plainer(ink: Ink, rng: Generator) -> Ink:

@@ -20,10 +20,12 @@ from sbsr.render.upright import CAMERAS, RANKED, Y_UP
 from sbsr.render.views import unit
 from sbsr.shapes.solids import Solid
 from training.clutter import assembly
-from training.shapes import FAMILIES
+from training.shapes import FAMILIES, mechanical
 
 MODELS_PER_FAMILY = 40
-UNLABELLED = {"assemblies": 1400, "cc0": 560}
+PARTS = ["bracket", "gear", "flange", "enclosure", "shaft", "plate"]
+"""The other mechanical families are kept unseen, for the benchmark."""
+UNLABELLED = {"assemblies": 1400, "cc0": 560} | dict.fromkeys(PARTS, 260)
 PAIRS = 6
 FIXED_POINT = 64
 
@@ -77,7 +79,7 @@ def surfaces(family: str, data: Path, count: int | None = None) -> Iterator[Surf
         files = sorted((data / "cc0").glob("*.glb"))
         make = lambda rng: read_geometry(files[rng.integers(len(files))])  # noqa: E731
     else:
-        make = assembly if family == "assemblies" else FAMILIES[family]
+        make = {**FAMILIES, **mechanical.FAMILIES, "assemblies": assembly}[family]
     for _ in range(count or UNLABELLED.get(family, MODELS_PER_FAMILY)):
         model = make(rng)
         vertices = model.vertices * np.exp(rng.normal(0, 0.1, 3))

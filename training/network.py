@@ -13,14 +13,14 @@ from training.batches import UNKNOWN, VIEW_PAIRS, Batch, Batches
 from training.model import Model
 
 WARM_UP = 100
-REMEMBERED = 24
+REMEMBERED = 16
 """Batches whose indexed views stay on as rivals."""
 
 
 def train(batches: Batches, steps: int, checkpoint: Path) -> dict[str, NDArray[Any]]:
     torch.manual_seed(0)
     model = Model(len(batches.names))
-    matrices = [block.weight for block in model.blocks[1:]]
+    matrices = [layer.weight for layer in [*model.blocks[1:], model.head]]
     rest = [p for p in model.parameters() if all(p is not matrix for matrix in matrices)]
     optimisers = [
         torch.optim.Muon(matrices, 4e-3, weight_decay=0.2, adjust_lr_fn="match_rms_adamw"),
@@ -33,7 +33,7 @@ def train(batches: Batches, steps: int, checkpoint: Path) -> dict[str, NDArray[A
             part.load_state_dict(state)
     forward = torch.compile(model)
     rivals: deque[tuple[Tensor, Tensor]] = deque(maxlen=REMEMBERED)
-    running = torch.zeros(3)
+    running = torch.zeros(4)
     for step in range(first + 1, steps + 1):
         batch = batches[step]
         roots = (
@@ -51,7 +51,7 @@ def train(batches: Batches, steps: int, checkpoint: Path) -> dict[str, NDArray[A
             rivals.clear()
         running += losses.detach()
         if step % 200 == 0 or step == steps:
-            print(step, "class, shape and upright losses", (running / 200).tolist(), flush=True)
+            print(step, "class, shape, upright and redundancy losses", (running / 200).tolist(), flush=True)
             running.zero_()
             torch.save(
                 [step, *(part.state_dict() for part in [model, *optimisers])], checkpoint.with_suffix(".part")
@@ -65,13 +65,16 @@ def _losses(outputs: Tensor, proxies: Tensor, batch: Batch, rivals: deque[tuple[
     logits = 16 * functional.normalize(outputs[:, :128]) @ functional.normalize(proxies).T
     kind = functional.cross_entropy(logits, classes, ignore_index=UNKNOWN, label_smoothing=0.1)
 
-    indexed, nearby = functional.normalize(outputs[: 2 * VIEW_PAIRS, 128:256]).chunk(2)
+    shapes = functional.batch_norm(outputs[:, 128:256], None, None, training=True)
+    # Without this penalty the shape embedding shrinks to about 25 dimensions.
+    redundancy = (shapes.T @ shapes / len(shapes)).fill_diagonal_(0).square().sum() / 128
+    indexed, nearby = functional.normalize(shapes[: 2 * VIEW_PAIRS]).chunk(2)
     keys, owners = map(torch.cat, zip((indexed, models), *rivals, strict=True))
     same_model = (models[:, None] == owners).fill_diagonal_(False)
-    logits = (18 * nearby @ keys.T).masked_fill(same_model, -torch.inf)
+    logits = (20 * nearby @ keys.T).masked_fill(same_model, -torch.inf)
     shape = functional.cross_entropy(logits, torch.arange(VIEW_PAIRS))
     rivals.append((indexed.detach(), models))
 
     known = upright != UNKNOWN
     up = functional.binary_cross_entropy_with_logits(outputs[known, 256], upright[known].float())
-    return torch.stack([kind, 0.6 * shape, 1.5 * up])
+    return torch.stack([kind, shape, 1.5 * up, 0.2 * redundancy])

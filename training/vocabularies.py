@@ -14,7 +14,7 @@ from sbsr.methods.fast.encoder import SETTINGS, WORDS
 from sbsr.methods.galif import Galif
 from sbsr.render.lines import Ink, line_drawings
 from sbsr.render.views import cameras
-from training.drawings import UNLABELLED, surfaces
+from training.drawings import renderings, sketches, surfaces
 from training.shapes import FAMILIES
 
 
@@ -23,8 +23,8 @@ def random_views(data: Path) -> list[Ink]:
     rng = np.random.default_rng(0)
     return [
         ink
-        for family in [*FAMILIES, *UNLABELLED]
-        for surface in surfaces(family, data, 100 if family in UNLABELLED else 2)
+        for family in [*FAMILIES, "assemblies", "cc0"]
+        for surface in surfaces(family, data, 2 if family in FAMILIES else 100)
         for ink in line_drawings(surface, cameras(*rng.normal(size=(2, 6, 3))))
     ]
 
@@ -33,8 +33,15 @@ def galif_assets(data: Path) -> dict[str, NDArray[Any]]:
     return dict(Galif.trained(random_views(data)).assets)
 
 
-def fast_words(drawings: list[Ink]) -> dict[str, NDArray[Any]]:
-    """Words in mirrored pairs, with the idf of each pair."""
+def fast_words(data: Path, cache: Path) -> dict[str, NDArray[Any]]:
+    """Words in mirrored pairs, with the idf of each pair, from categories outside the benchmark."""
+    drawings = []
+    for folder in sorted((data / "sketches/other-classes").glob("*/")):
+        drawn = sketches(folder)
+        drawings += [drawn[i] for i in range(4)]
+        if folder.name in FAMILIES:
+            views = renderings(folder.name, data, cache).nearby
+            drawings += [views[i] for i in range(0, len(views), 17)]
     descriptor = Descriptor(SETTINGS)
     each = [descriptor.features(descriptor.responses(draw(ink))) for ink in drawings]
     features = np.concatenate(each)

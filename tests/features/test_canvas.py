@@ -29,7 +29,11 @@ def test_ink_is_every_pixel_that_is_not_white(width):
 
 @pytest.mark.parametrize(("size", "turn"), [(900, 0), (220, 0.7), (60, -2), (3, 0)])
 def test_drawing_against_numpy(size, turn):
-    ink = np.random.default_rng(size).uniform((0, 0, 0.5, 1), (size, size / 2, 1, 1), (300, 4)).astype(np.float32)
+    ink = (
+        np.random.default_rng(size)
+        .uniform((0, 0, 0.5, 1), (size, size / 2, 1, 1), (300, 4))
+        .astype(np.float32)
+    )
     np.testing.assert_allclose(draw(ink, turn), oracles.canvas(ink, turn), atol=2e-3, rtol=1e-4)
 
 

@@ -47,7 +47,9 @@ def test_an_unknown_level_is_refused():
 @pytest.mark.parametrize("settings", SETTINGS)
 def test_gabor(settings):
     canvas = scribble(0)
-    assert Descriptor(settings).responses(canvas) == pytest.approx(oracles.responses(canvas, settings), abs=1e-4)
+    assert Descriptor(settings).responses(canvas) == pytest.approx(
+        oracles.responses(canvas, settings), abs=1e-4
+    )
 
 
 def test_a_line_excites_the_filter_across_it_and_a_blank_canvas_none():
@@ -70,7 +72,9 @@ def test_mirrored_responses_are_those_of_the_mirror_image():
 def test_pooling(settings):
     maps = np.random.default_rng(0).random((settings.orientations, 64, 64), np.float32)
     maps[:, :, 20:] = 0
-    np.testing.assert_allclose(Descriptor(settings).features(maps), oracles.features(maps, settings), atol=1e-5)
+    np.testing.assert_allclose(
+        Descriptor(settings).features(maps), oracles.features(maps, settings), atol=1e-5
+    )
 
 
 def test_the_shipped_vocabulary_finds_the_exact_nearest_word():
@@ -79,7 +83,9 @@ def test_the_shipped_vocabulary_finds_the_exact_nearest_word():
     assert np.mean(Vocabulary(arrays).nearest(rows) == oracles.nearest(rows, arrays["words"])) > 0.995
 
 
-@pytest.mark.parametrize(("words", "length", "count"), [(1, 16, 3), (33, 16, 0), (33, 16, 101), (500, 32, 77)])
+@pytest.mark.parametrize(
+    ("words", "length", "count"), [(1, 16, 3), (33, 16, 0), (33, 16, 101), (500, 32, 77)]
+)
 def test_quantising_with_any_sizes(words, length, count):
     rows = np.random.default_rng(words).random((words + count, length), np.float32)
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)

@@ -14,7 +14,9 @@ def test_nearest_centroids_against_numpy():
 
 def test_two_clusters_are_found():
     rows = np.concatenate([ROWS - 10, ROWS + 10])
-    assert np.sort(kmeans(rows, 2), axis=0) == pytest.approx(ROWS.mean(axis=0) + np.array([[-10], [10]]), abs=1e-3)
+    assert np.sort(kmeans(rows, 2), axis=0) == pytest.approx(
+        ROWS.mean(axis=0) + np.array([[-10], [10]]), abs=1e-3
+    )
 
 
 def test_the_seed_decides():

@@ -103,7 +103,9 @@ def test_without_opengl_the_message_names_the_package(monkeypatch):
 
 
 def test_a_shaded_picture_is_lit_from_above_on_a_clear_ground():
-    picture = np.array(shaded(Geometry.from_trimesh(trimesh.creation.icosphere(3)), View((0, 0, 1), (0, 1, 0)), 64))
+    picture = np.array(
+        shaded(Geometry.from_trimesh(trimesh.creation.icosphere(3)), View((0, 0, 1), (0, 1, 0)), 64)
+    )
     assert picture.shape == (64, 64, 4) and (picture[0, 0, 3], picture[32, 32, 3]) == (0, 255)
     assert picture[16, 32, 0] > picture[48, 32, 0] + 30
 
@@ -129,4 +131,6 @@ def test_the_frame_is_found_again_after_a_turn(family):
     assert (find_frame(points, normals) == np.eye(3)).all()
     turn = Rotation.from_euler("xyz", (31, 57, 140), degrees=True).as_matrix().astype(np.float32)
     found = find_frame(points @ turn.T, normals @ turn.T) @ turn
-    assert np.abs(found).max(axis=1) == pytest.approx(1, abs=0.01) and np.linalg.det(found) == pytest.approx(1)
+    assert np.abs(found).max(axis=1) == pytest.approx(1, abs=0.01) and np.linalg.det(found) == pytest.approx(
+        1
+    )

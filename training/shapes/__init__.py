@@ -12,6 +12,6 @@ FAMILIES = Families(
         *iter_modules(sbsr.shapes.__path__, "sbsr.shapes."),
         *iter_modules(__path__, f"{__name__}."),
     )
-    if not module.name.endswith(".mechanical")  # Those are a benchmark, so nothing may train on them.
+    if not module.name.endswith(".mechanical")  # Those are no sketch categories.
     for family in getattr(import_module(module.name), "FAMILIES", {}).items()
 )
