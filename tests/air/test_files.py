@@ -17,7 +17,8 @@ STROKES = [
 POINTS = np.concatenate(STROKES)
 ROWS = [list(point) for point in POINTS]
 NUMBERS, TIMES = [0, 0, 0, 1, 1, 1], [0.0, 0.03, 0.06, 1.5, 1.53, 1.56]
-PLY = "ply\nformat {} 1.0\nelement vertex 6\nproperty float x\nproperty float y\nproperty float z\n{}end_header\n"
+PLY = "ply\nformat {} 1.0\nelement vertex 6\n"
+PLY += "property float x\nproperty float y\nproperty float z\n{}end_header\n"
 EDGES = "element edge 4\nproperty int vertex1\nproperty int vertex2\n"
 SEGMENTS = [[0, 1], [1, 2], [3, 4], [4, 5]]
 
@@ -25,7 +26,7 @@ SEGMENTS = [[0, 1], [1, 2], [3, 4], [4, 5]]
 def text(rows, separator=" ", decimal="."):
     def cell(value):
         written = value if isinstance(value, str) else f"{value:.12g}".replace(".", decimal)
-        return f'"{written}"' if separator in written else written
+        return f'"{written}"' if separator in written and written[0] != "#" else written
 
     return "".join(separator.join(map(cell, row)) + "\n" for row in rows)
 
@@ -65,6 +66,8 @@ STROKE_FORMS = {
 }
 CLOUD_FORMS = {
     "xyz": ROWS,
+    "dated": [["Drawn", 2024, 1, 2], *ROWS],
+    "commented header": [["# z", "y", "x"], *(row[::-1] for row in ROWS)],
     "header": [["x", "y", "z"], *ROWS],
     "colours": [[*row, 255, 0, 0] for row in ROWS],
     "off": [["OFF"], [6, 0, 0], *ROWS],
@@ -117,11 +120,15 @@ def test_a_recording_gives_the_hand_that_moved():
     [
         ("", "no row holds three numbers"),
         ("1 2 3\n4 5 6\n".encode("utf-16"), "UTF-8"),
+        ("1,n/a,3\n4,5,6\n", "line 1 has 'n/a'"),
+        ("1,2,3\n#N/A,5,6\n7,8,9\n", "line 2 has '#N/A'"),
+        ("time,x,y\n0,1,2\n1,3,5\n", "no column z"),
+        (text([["89,810,293,609", *[0, 0, 2, 2] * 25]] * 3, ","), "line 1 has '89,810,293,609'"),
         ("1 2 3\n4 5\n", "line 2 has 2 values"),
         ("1 2 3\n4 nan 6\n", "line 2 has 'nan'"),
         ("1 2 3\n4 five 6\n", "line 2 has 'five'"),
         ("0.5;2;3\n1,234;5;6\n", "thousands"),
-        ("1,5,2,5,3,5\n-4,25,0,5,1,75\n", "separators or decimal marks"),
+        ("1,5,2,5,3,5\n-4,25,0,5,1,75\n", "split at decimal commas"),
         ("0.1 5 3 0.2\n0.2 1 8 0.4\n0.3 4 1 0.9\n", "unclear which columns"),
         ("1 2 3\n1 2 3\n", "single dot"),
         ("v 3\n1 2 3\n4 5 6\n", "announces 3 points, but 2 follow"),

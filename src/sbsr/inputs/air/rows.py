@@ -25,6 +25,7 @@ class Row(NamedTuple):
 def split_rows(text: str) -> list[Row]:
     """The rows that hold anything, split at the separator that yields the most numbers."""
     lines = text.replace("\N{MINUS SIGN}", "-").splitlines()
+    lines = [_uncommented(line) if "#" in line else line for line in lines]
     filled = [line for line in lines if line.strip(SEPARATORS)]
     sample = [line[:SAMPLED_WIDTH] for line in filled[:: -max(len(filled) // SAMPLED_LINES, 1)]]
 
@@ -36,7 +37,14 @@ def split_rows(text: str) -> list[Row]:
         return sum(is_number(cell) for cells in table for cell in cells)
 
     rows = enumerate(_split(lines, max(SEPARATORS, key=numbers)), 1)
-    return [Row(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("#")]
+    return [Row(line, cells) for line, cells in rows if any(cells)]
+
+
+def _uncommented(line: str) -> str:
+    """A comment without digits may name the columns, and stays. `#N/A` and `#DIV/0!` are no comments."""
+    if not (comment := re.match(r"\s*#(?!N/A|[A-Z/0]+[!?])[#\s]*(.*)", line)):
+        return line
+    return "" if re.search(r"\d", line) else "#" + comment[1]
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sbsr.errors import SketchError
 from sbsr.inputs.air.polylines import Points, arc_lengths
-from sbsr.inputs.air.rows import Row, is_number, read_numbers
+from sbsr.inputs.air.rows import Row, read_numbers
 from sbsr.inputs.air.tracking import Joint, track
 
 JOINTS = 25
@@ -33,13 +33,13 @@ def as_joint(position: ArrayLike, state: float) -> Joint | None:
 
 
 def is_recording(body: list[Row]) -> bool:
-    return sum(map(is_number, body[0].cells)) > 4 * JOINTS
+    return len(body[0].cells) > 4 * JOINTS and sum(map(bool, body[0].cells)) > 3 * JOINTS
 
 
 def read_frames(body: list[Row]) -> list[Frame]:
     if len(body) > MAX_FRAMES:
         raise SketchError(f"the recording has over {MAX_FRAMES:,} frames; cut the drawing out of it")
-    start = next(column for column, cell in enumerate(body[0].cells) if is_number(cell))
+    start = next(column for column, cell in enumerate(body[0].cells) if cell)
     columns = [0, *(1 + 4 * joint + part for joint in (LEFT_HAND, RIGHT_HAND) for part in range(4))]
     table = read_numbers(body, [start + column for column in columns])
     times, hands = (table[:, 0] - table[0, 0]) / TICKS_PER_SECOND, table[:, 1:].reshape(-1, 2, 4)

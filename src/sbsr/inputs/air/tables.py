@@ -32,9 +32,17 @@ class Columns(NamedTuple):
 def split_table(rows: list[Row]) -> tuple[list[Row], list[Row]]:
     """The rows of text above the numbers, and the rows of numbers without any notes below or among them."""
     counts = [sum(map(is_number, row.cells[:12])) for row in rows]
-    first = next((i for i, count in enumerate(counts) if count >= 3), None)
-    if first is None:
+    numeric = [i for i, count in enumerate(counts) if count >= 3]
+    if not numeric:
         raise SketchError("no row holds three numbers; give x, y and z on each line, as UTF-8 text")
+    typical = numeric[len(numeric) // 2]
+    # A title may hold numbers too, and a first row with one bad cell must not pass for a title.
+    first = next(
+        i
+        for i, (row, count) in enumerate(zip(rows, counts, strict=True))
+        if (count >= 3 and is_number(row.cells[0]))
+        or (count >= counts[typical] - 1 and len(row.cells) == len(rows[typical].cells))
+    )
     body = [row for row, count in zip(rows[first:], counts[first:], strict=True) if count]
     return rows[:first], body
 
@@ -60,7 +68,7 @@ def read_table(above: list[Row], body: list[Row]) -> Drawing:
 
 def _times(body: list[Row], column: int | None) -> NDArray[np.float64]:
     """The column if it holds numbers. Clock times and dates leave the rows in the file's order."""
-    if column is None or not is_number("".join(body[0].cells[column : column + 1])):
+    if column is None or not any(is_number(cell) for row in body for cell in row.cells[column : column + 1]):
         return np.arange(len(body), dtype=np.float64)
     return read_numbers(body, [column])[:, 0]
 
@@ -84,21 +92,24 @@ def _named_columns(header: Row) -> Columns | None:
             if any(word.lower() in spellings for word in words):
                 found.setdefault(role, column)
                 break
-    if not found.keys() >= {"x", "y", "z"}:
+    if len(found.keys() & {"x", "y", "z"}) < 2:
         return None
+    if missing := {"x", "y", "z"} - found.keys():
+        raise SketchError(f"line {header.line} names no column {missing.pop()}; a 3D sketch needs x, y and z")
     return Columns([found[axis] for axis in "xyz"], found.get("time"), found.get("stroke"))
 
 
 def _guessed_columns(body: list[Row]) -> Columns:
     """Three neighbouring columns are the position. A stroke number or a time shows by never falling."""
-    filled = [column for column, cell in enumerate(body[0].cells) if is_number(cell)]
+    numeric = ([column for column, cell in enumerate(row.cells) if is_number(cell)] for row in body)
+    filled = next(columns for columns in numeric if len(columns) >= 3)
     if len(filled) == 3:
         return Columns(filled)
     table = read_numbers(body, filled)
     steps = np.diff(table, axis=0)
-    whole, rising = (table == table.round()).all(axis=0), (steps >= 0).all(axis=0)
+    whole, rising = (table == table.round()).all(axis=0), (steps < 0).sum(axis=0) == 0
     if len(filled) >= 6 and whole.all():
-        raise SketchError(f"its commas may be separators or decimal marks between its columns; {_NAME_THEM}")
+        raise SketchError(f"its columns are all whole numbers, perhaps split at decimal commas; {_NAME_THEM}")
     counts_strokes = rising & whole & (2 * (steps == 0).sum(axis=0) >= len(steps))
     # A constant column may be a single stroke's number, or the depth of a flat drawing: weak evidence.
     evidence = rising * np.where(steps.any(axis=0), 2 + counts_strokes, 1)

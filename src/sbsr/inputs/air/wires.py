@@ -21,10 +21,10 @@ def read_curves(rows: list[Row]) -> Drawing:
     heads: list[Row] = []
     bodies: list[list[Row]] = []
     for row in rows:
-        if row.cells[0].split()[:1] == ["v"]:
+        if row.cells[0][:2] in ("v", "v ", "v\t"):
             heads.append(Row(row.line, " ".join(row.cells).split()))
             bodies.append([])
-        elif bodies and any(map(is_number, row.cells)):
+        elif bodies and (row.cells[0][-1:].isdigit() or any(map(is_number, row.cells))):
             bodies[-1].append(row)
     for head, promised, body in zip(heads, read_numbers(heads, [1])[:, 0], bodies, strict=True):
         if promised != len(body):
@@ -72,10 +72,11 @@ def read_ply(data: bytes) -> Drawing:
     try:
         columns = _ply_columns(data)
         points = np.stack([columns["vertex"][axis] for axis in "xyz"], axis=1)
-        edges = np.stack(list(columns["edge"].values())[:2], axis=1).astype(int) if "edge" in columns else []
+        ends = list(columns.get("edge", {}).values())[:2]
+        edges = [(int(a), int(b)) for a, b in zip(*ends, strict=True)]
     except (KeyError, ValueError, IndexError, OverflowError) as error:
         raise SketchError("it is not a whole PLY file with x, y and z; export it again") from error
-    return _connect(points, np.asarray(edges).tolist())
+    return _connect(points, edges)
 
 
 def _ply_columns(data: bytes) -> dict[str, dict[str, Points]]:
