@@ -1,0 +1,182 @@
+"""Views of each model, each encoded on its own. A model scores as its best view."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sbsr.errors import UsageError
+from sbsr.features.canvas import ink_of
+from sbsr.features.postings import MAX_VIEWS
+from sbsr.inputs.meshes import Geometry
+from sbsr.inputs.sketches import Sketch
+from sbsr.methods.contract import Arrays, Description, Match, Method, Query, Shelf, Signature
+from sbsr.methods.galif.bags import Bags, train_words
+from sbsr.methods.galif.recipe import GalifRecipe, Global
+from sbsr.methods.galif.viewer import Viewer, sample_drawings, viewer_assets
+from sbsr.methods.galif.wholes import Wholes
+from sbsr.methods.ranking import Lineup, ranked, row_maxima
+from sbsr.methods.stored import array, checking, shipped_arrays
+from sbsr.render.depth import depth_maps
+from sbsr.render.lines import Ink
+from sbsr.render.surface import prepare
+from sbsr.render.views import View, orbit
+
+if TYPE_CHECKING:
+    from sbsr.inputs.air import Sketch3D
+
+EXAMPLE_VIEWS = 12
+"""How many of an example model's views are searched for."""
+NO_3D_SKETCHES = "a galif index takes no 3D sketches; use the method fast or shape-histogram"
+
+
+class Scorer(Protocol):
+    """Encodes a drawing as one row, and compares it with the rows of many views. A row of zeros is blank."""
+
+    key: str
+    """Under which a signature holds its rows (views, length)."""
+
+    def encode(self, ink: Ink) -> NDArray[Any]: ...
+    def pack(self, models: Sequence[NDArray[Any]]) -> dict[str, NDArray[Any]]: ...
+    def load(self, arrays: Arrays, rows: int, views: int) -> Any: ...
+    def unpack(self, table: Any, rows: NDArray[np.intp]) -> NDArray[Any]: ...
+    def similarities(self, row: NDArray[Any], tables: Sequence[Any], /) -> list[NDArray[np.float32]]:
+        """For each table, (models, views)."""
+
+
+class GalifTable(NamedTuple):
+    views: Any
+    """The scorer's table."""
+    poses: NDArray[np.uint16]
+    """(models, views): the camera of each."""
+
+
+class Galif(Method[GalifTable]):
+    name = "galif"
+
+    def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
+        super().__init__(recipe, assets)
+        with checking("recipe and vocabulary"):
+            self.settings = GalifRecipe.from_json(recipe)
+            self._viewer = Viewer(self.settings, assets)
+            descriptor = self.settings.descriptor
+            self._scorer: Scorer = (
+                Wholes(descriptor)
+                if isinstance(descriptor, Global)
+                else Bags(self.settings, descriptor, assets)
+            )
+        self.segment_rows = MAX_VIEWS // self._viewer.slots
+
+    @classmethod
+    def shipped(cls) -> Self:
+        return cls(GalifRecipe().to_json(), shipped_arrays("galif"))
+
+    @classmethod
+    def from_recipe(cls, recipe: GalifRecipe) -> Self:
+        """A method that needs no training: with a global descriptor, or one that the shipped words fit."""
+        if isinstance(recipe.descriptor, Global):
+            return cls(recipe.to_json(), viewer_assets(recipe))
+        for name in ("descriptor", "words", "weighting"):
+            if getattr(recipe, name) != getattr(GalifRecipe(), name):
+                raise UsageError(f"the shipped vocabulary fits only the default {name}; use Galif.trained_on")
+        return cls(recipe.to_json(), shipped_arrays("galif") | viewer_assets(recipe))
+
+    @classmethod
+    def trained(cls, drawings: Iterable[Ink], recipe: GalifRecipe | None = None) -> Self:
+        """A method whose words and their weights come from some drawings; a few thousand are plenty."""
+        recipe = recipe or GalifRecipe()
+        if isinstance(recipe.descriptor, Global):
+            return cls.from_recipe(recipe)
+        if not (drawings := list(drawings)):
+            raise UsageError("there are no drawings to train a vocabulary on")
+        return cls(recipe.to_json(), train_words(drawings, recipe, recipe.descriptor) | viewer_assets(recipe))
+
+    @classmethod
+    def trained_on(
+        cls,
+        models: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+        recipe: GalifRecipe | None = None,
+    ) -> Self:
+        """`trained` on views of the meshes in some folders or files. This opens an OpenGL context."""
+        recipe = recipe or GalifRecipe()
+        sources = [models] if isinstance(models, str | os.PathLike) else list(models)
+        return cls.trained(
+            [] if isinstance(recipe.descriptor, Global) else sample_drawings(sources, recipe), recipe
+        )
+
+    def word_counts(self, ink: Ink) -> NDArray[np.uint8]:
+        if not isinstance(self._scorer, Bags):
+            raise UsageError("a global descriptor has no words; use a recipe with a local one")
+        return self._scorer.encode(ink)
+
+    def signature(self, poses: NDArray[np.intp], drawings: Iterable[Ink]) -> Signature:
+        """From the views that the recipe's `Viewer` keeps of a model."""
+        rows, spare = (
+            np.array([self._scorer.encode(ink) for ink in drawings]),
+            self._viewer.slots - len(poses),
+        )
+        return {
+            self._scorer.key: np.pad(rows, ((0, spare), (0, 0))),
+            "poses": np.pad(poses, (0, spare), "edge").astype(np.uint16),
+        }
+
+    def describe(self, model: Geometry | Sketch3D) -> Description:
+        from sbsr.render.pictures import thumbnail
+
+        if not isinstance(model, Geometry):
+            raise UsageError(NO_3D_SKETCHES)
+        surface = prepare(model)
+        poses = self._viewer.poses(surface)
+        signature = self.signature(poses, self._viewer.drawings(surface, poses))
+        (portrait,) = depth_maps(surface, orbit([30], [20]))
+        return Description(signature, thumbnail(portrait))
+
+    def pack(self, signatures: Sequence[Signature]) -> Arrays:
+        arrays = self._scorer.pack([signature[self._scorer.key] for signature in signatures])
+        if self._viewer.selects:
+            arrays["poses"] = np.stack([signature["poses"] for signature in signatures])
+        return arrays
+
+    def load(self, arrays: Arrays, rows: int) -> GalifTable:
+        slots = self._viewer.slots
+        with checking("views"):
+            if self._viewer.selects:
+                poses = array(arrays, "poses", np.uint16, rows, slots)
+            else:
+                poses = np.broadcast_to(np.arange(slots, dtype=np.uint16), (rows, slots))
+            return GalifTable(self._scorer.load(arrays, rows, slots), poses)
+
+    def unpack(self, table: GalifTable, rows: Sequence[int]) -> list[Signature]:
+        chosen = np.asarray(rows, np.intp)
+        models = zip(self._scorer.unpack(table.views, chosen), table.poses[chosen], strict=True)
+        return [{self._scorer.key: views, "poses": poses} for views, poses in models]
+
+    def rank(self, query: Query, shelves: Sequence[Shelf[GalifTable]], k: int) -> list[Match]:
+        if isinstance(query, Sketch):
+            wanted = [self._scorer.encode(ink_of(query.pixels))]
+        elif isinstance(query, Mapping):
+            first, *others = query[self._scorer.key][:EXAMPLE_VIEWS]
+            wanted = [first, *filter(np.any, others)]
+        else:
+            raise UsageError(NO_3D_SKETCHES)
+        if not shelves:
+            return []
+        lineup, tables = Lineup(shelves), [shelf.table.views for shelf in shelves]
+        eligible = lineup.eligible()
+        by_view = [self._scorer.similarities(row, tables) for row in wanted]
+        scores = np.mean([np.concatenate([row_maxima(part) for part in parts]) for parts in by_view], axis=0)
+        hits = eligible[ranked(scores[eligible], k)]
+        matches = []
+        for (shelf, row), score in zip(lineup.locate(hits), scores[hits].tolist(), strict=True):
+            pose = shelves[shelf].table.poses.item(row, by_view[0][shelf][row].argmax())
+            matches.append(Match(shelf, row, score, self._views[pose % len(self._views)]))  # Even if damaged.
+        return matches
+
+    @cached_property
+    def _views(self) -> list[View]:
+        return [View.from_camera(camera) for camera in self._viewer.cameras]
