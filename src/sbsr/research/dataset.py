@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from sbsr.errors import UsageError
-from sbsr.evaluation.classes import folder_class, model_key, read_classes, spelling
+from sbsr.evaluation.classes import folder_classes, model_key, read_classes, spelling
 from sbsr.inputs.meshes import MESH_SUFFIXES, FileEntry, walk
 from sbsr.inputs.sketches import SKETCH_SUFFIXES
 
@@ -44,10 +44,9 @@ class Dataset:
             for number in rng.permutation(len(files))[:per_class]
         }
         folder = data / SKETCHES / split
-        labels = {
-            file: spelling(folder_class(Path(file.path))) for file in walk(folder, SKETCH_SUFFIXES).files
-        }
-        if not (sketches := {file: label for file, label in labels.items() if label in groups}):
+        files = walk(folder, SKETCH_SUFFIXES).files
+        labels = zip(files, map(spelling, folder_classes([Path(file.path) for file in files])), strict=True)
+        if not (sketches := {file: label for file, label in labels if label in groups}):
             raise UsageError(f"{folder}: holds no sketch in a folder named for a class; see docs/research.md")
         return cls(models, sketches, data / CLASSES, folder)
 
