@@ -61,6 +61,16 @@ def test_index_syncs_and_fails_loudly_on_a_bad_file(run, models, tmp_path):
     assert "its method is fast" in run("index", index, folder, "--method", "galif").err
 
 
+def test_index_on_a_cluster(run, models, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    options = {"processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=1, **options) as cluster:
+        address = cluster.scheduler_address
+        status, out, _ = run("index", tmp_path / "a.sbsr", models / "mug/mug-1.stl", "--scheduler", address)
+        assert (status, out.endswith("(1 added)\n")) == (0, True)
+        assert cluster.workers[0].state.executed_count
+
+
 def test_a_mistyped_folder_creates_no_index(run, tmp_path):
     assert run("index", tmp_path / "a.sbsr", tmp_path / "nowhere").status == 1
     assert not list(tmp_path.iterdir())

@@ -292,7 +292,7 @@ def test_the_trail_is_drawn_over_the_camera_picture(visit, demo):
         kinect = open_board(rival)("Kinect")
         kinect.click()
         expect(rival.locator("#board-status")).to_contain_text("Another page is using the camera")
-        page.close()
+        page.get_by_role("button", name="2D sketch").click()
         kinect.click()
         until_pixels(rival, "#stage", "g > 150 && r < 50")
 

@@ -35,7 +35,7 @@ export class Board {
       else $("recording").click();
     });
     $("recording").addEventListener("change", ({ target }) => {
-      this.replay(target.files[0]);
+      this.#replay(target.files[0]);
       target.value = "";
     });
     $("voice").addEventListener("click", () => this.#toggleVoice());
@@ -46,7 +46,13 @@ export class Board {
     return { hits, firstRank, onMore: more ? () => this.#send({ command: "show more results" }) : null };
   }
 
-  replay(file) {
+  /** Let go of the microphone and the camera, which must not run out of sight. */
+  leave() {
+    this.#stopVoice();
+    if (this.#socket) this.#send({ source: "none", voice: false });
+  }
+
+  #replay(file) {
     if (file.size > MAX_RECORDING_BYTES) return this.#tell(`${file.name} is over 11 MiB. Cut the drawing out of it.`);
     const reader = new FileReader();
     reader.onload = () => this.#send({ recording: reader.result.split(",")[1] ?? "" });

@@ -33,6 +33,7 @@ function searchPaper(finished) {
 }
 
 function show(nextMode, nextExample = null) {
+  if (mode === "board" && nextMode !== mode) board.leave();
   [mode, example] = [nextMode, nextExample];
   for (const name of ["paper", "board"]) {
     $(name).hidden = Boolean(example) || name !== mode;
