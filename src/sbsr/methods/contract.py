@@ -5,10 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from sbsr.errors import UsageError
+from sbsr.inputs.sketches.photograph import Photo
 
 if TYPE_CHECKING:
     from sbsr.inputs.air import Sketch3D
@@ -21,7 +24,18 @@ Signature: TypeAlias = Arrays
 """All that a method knows of one model. It depends on no other model."""
 Query: TypeAlias = "Sketch | Sketch3D | Signature"
 """A drawing, or the signature of an example model."""
+Route: TypeAlias = Literal["full", "instant"]
+"""Whether a query goes through the image-text model, or only through the small network."""
 Table = TypeVar("Table")
+ONLY_SEMANTIC = "text, photos and the full route need the method semantic; upgrade the index to it"
+
+
+class Question(NamedTuple):
+    """A query, text, or both."""
+
+    query: Query | Photo | None
+    text: str | None = None
+    route: Route | None = None
 
 
 class Description(NamedTuple):
@@ -87,3 +101,28 @@ class Method(ABC, Generic[Table]):
     @abstractmethod
     def rank(self, query: Query, shelves: Sequence[Shelf[Table]], k: int) -> list[Match]:
         """The best `k` eligible models, best first. Of equal scores, the earlier shelf and row leads."""
+
+    # The rest matters only to a method with a pretrained model.
+
+    def prepare(self) -> None:  # noqa: B027
+        """Fetch what `describe` needs, before workers start: they have time limits and cannot be heard."""
+
+    def choose_route(self, wanted: Route | None) -> Route | None:
+        """None for a method that has only one way to answer."""
+        if wanted == "full":
+            raise UsageError(ONLY_SEMANTIC)
+        return None
+
+    def for_examples(self, route: Route | None) -> Method[Any]:
+        """The method that describes an example model on that route."""
+        return self
+
+    def shows_object(self, photo: Photo) -> bool:
+        """Whether a picture is of a real thing and not of a drawing. Asked only on the full route."""
+        return False
+
+    def answer(self, question: Question, shelves: Sequence[Shelf[Table]], k: int) -> list[Match]:
+        """`rank`, for a question. There may be no shelves."""
+        if question.query is None or question.text is not None or isinstance(question.query, Photo):
+            raise UsageError(ONLY_SEMANTIC)
+        return self.rank(question.query, shelves, k) if shelves else []

@@ -46,15 +46,7 @@ class Sketch:
     @classmethod
     def from_file(cls, path: str | os.PathLike[str]) -> Sketch:
         """Read a picture, an SVG or a JSON stroke list. The content decides which, not the suffix."""
-        try:
-            with Path(path).open("rb") as file:
-                size = os.fstat(file.fileno()).st_size  # 0 for a pipe
-                if size > MAX_BYTES:
-                    raise SketchError(f"{path}: {_too_long(MAX_BYTES)}")
-                data = file.read(size or MAX_BYTES + 1)
-        except OSError as error:
-            raise SketchError(f"{path}: {error.strerror}; give the path of a sketch file") from error
-        return cls.from_bytes(data, name=os.fspath(path))
+        return cls.from_bytes(read_file(path), name=os.fspath(path))
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str = "sketch") -> Sketch:
@@ -92,6 +84,17 @@ class Sketch:
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             raise UsageError(f"{path}: {cause}; give a .png path in a folder that you can write") from error
+
+
+def read_file(path: str | os.PathLike[str]) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+            if size > MAX_BYTES:
+                raise SketchError(f"{path}: {_too_long(MAX_BYTES)}")
+            return file.read(size or MAX_BYTES + 1)
+    except OSError as error:
+        raise SketchError(f"{path}: {error.strerror}; give the path of a sketch file") from error
 
 
 def _read(data: bytes) -> NDArray[np.uint8]:

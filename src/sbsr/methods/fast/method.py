@@ -10,10 +10,10 @@ import numpy as np
 from sbsr.features.canvas import ink_of
 from sbsr.inputs.sketches import Sketch
 from sbsr.methods.contract import Arrays, Description, Match, Method, Query, Shelf, Signature
-from sbsr.methods.fast.encoder import EMBEDDING, Encoder, unit_rows
+from sbsr.methods.fast.encoder import EMBEDDING, Encoder, Floats, unit_rows
 from sbsr.methods.fast.scoring import Blend, Probe, gathered, matching_views, score, shortlist_size
 from sbsr.methods.fast.signature import BAGS, KINDS, LAYOUT, SHAPES, SUMMARY
-from sbsr.methods.ranking import Lineup, ranked
+from sbsr.methods.ranking import Lineup, Positions, ranked
 from sbsr.methods.stored import array, checking, shipped_arrays
 from sbsr.render.upright import CAMERAS
 from sbsr.render.views import View, orbit
@@ -21,6 +21,7 @@ from sbsr.render.views import View, orbit
 if TYPE_CHECKING:
     from sbsr.inputs.air import Sketch3D
     from sbsr.inputs.meshes import Geometry
+    from sbsr.methods.fast.subjects import MeshSubject, StrokeSubject
 
 BLENDS = {
     "sketch": Blend(outline=0.5, neighbours=0.6, shape=0.4, exact=3, kind=0.3, words=0.3, proportions=0),
@@ -34,6 +35,7 @@ EXAMPLE_VIEWS = [4, 0, 1, 6, 9, 12]
 class Fast(Method[Arrays]):
     name = "fast"
     segment_rows = 4096
+    layout = LAYOUT
 
     def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
         super().__init__(recipe, assets)
@@ -55,9 +57,12 @@ class Fast(Method[Arrays]):
     def describe(self, model: Geometry | Sketch3D) -> Description:
         from sbsr.inputs.meshes import Geometry
         from sbsr.methods.fast.subjects import MeshSubject, StrokeSubject
+
+        return self._describe(MeshSubject(model) if isinstance(model, Geometry) else StrokeSubject(model))
+
+    def _describe(self, subject: MeshSubject | StrokeSubject) -> Description:
         from sbsr.methods.fast.survey import survey
 
-        subject = MeshSubject(model) if isinstance(model, Geometry) else StrokeSubject(model)
         poses, looks, thumbnail = survey(subject, self._encoder)
         vectors = self._encoder.vectors(looks)
         signature = {
@@ -72,14 +77,16 @@ class Fast(Method[Arrays]):
         return Description(signature, thumbnail)
 
     def pack(self, signatures: Sequence[Signature]) -> Arrays:
-        return {name: np.stack([signature[name] for signature in signatures]) for name in LAYOUT}
+        return {name: np.stack([signature[name] for signature in signatures]) for name in self.layout}
 
     def load(self, arrays: Arrays, rows: int) -> Arrays:
         with checking("signatures"):
-            return {name: array(arrays, name, dtype, rows, *shape) for name, (dtype, shape) in LAYOUT.items()}
+            return {
+                name: array(arrays, name, kind, rows, *shape) for name, (kind, shape) in self.layout.items()
+            }
 
     def unpack(self, table: Arrays, rows: Sequence[int]) -> list[Signature]:
-        return [{name: table[name][row] for name in LAYOUT} for row in rows]
+        return [{name: table[name][row] for name in self.layout} for row in rows]
 
     def rank(self, query: Query, shelves: Sequence[Shelf[Arrays]], k: int) -> list[Match]:
         lineup = Lineup(shelves)
@@ -87,6 +94,11 @@ class Fast(Method[Arrays]):
             return []
         probe = self.probe(query)
         scores = score(probe, lineup, eligible, shortlist_size(len(eligible)))
+        return self._matches(probe, lineup, eligible, scores, k)
+
+    def _matches(
+        self, probe: Probe, lineup: Lineup, eligible: Positions, scores: Floats, k: int
+    ) -> list[Match]:
         order = ranked(scores, k)
         ascending = np.sort(order)
         picks = lineup.split(eligible[ascending])

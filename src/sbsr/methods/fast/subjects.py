@@ -34,9 +34,12 @@ class MeshSubject:
 
     def drawings(self, cameras: Cameras) -> list[Ink]:
         """From cameras in the subject's frame."""
-        views = list(depth_maps(self._surface, cameras @ self.frame, SIZE))
+        views = self.depths(cameras, SIZE)
         self._rendered.update(zip(map(np.ndarray.tobytes, cameras), views, strict=True))
         return list(map(trace, views))
+
+    def depths(self, cameras: Cameras, size: int) -> list[DepthMap]:
+        return list(depth_maps(self._surface, cameras @ self.frame, size))
 
     def thumbnail(self, camera: Cameras) -> bytes:
         """From a camera that `drawings` was given."""
