@@ -104,7 +104,7 @@ class Method(ABC, Generic[Table]):
 
     # The rest matters only to a method with a pretrained model.
 
-    def prepare(self) -> None:  # noqa: B027
+    def prepare(self) -> None:
         """Fetch what `describe` needs, before workers start: they have time limits and cannot be heard."""
 
     def choose_route(self, wanted: Route | None) -> Route | None:
