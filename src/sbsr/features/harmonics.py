@@ -30,14 +30,16 @@ class SphericalHarmonics:
         """For each circle about the centroid, the Fourier amplitudes of the distance to the nearest ink."""
         from scipy.spatial import KDTree
 
-        points = np.column_stack(np.divmod(np.flatnonzero(canvas > 0.3 * canvas.max()), len(canvas)))
-        if len(points) < 2:
+        inked = np.flatnonzero(canvas > 0)
+        if len(inked) < 2:
             return np.zeros(self.length, np.float32)
-        centred = points - points.mean(axis=0)
-        scale = np.linalg.norm(centred, axis=1).mean()
+        points, darkness = np.column_stack(np.divmod(inked, len(canvas))), canvas.take(inked)
+        centred = points - np.average(points, axis=0, weights=darkness)
+        scale = np.average(np.linalg.norm(centred, axis=1), weights=darkness)
+        firm = centred[darkness > 0.25 * darkness.max()] / scale
         angles = np.linspace(0, 2 * np.pi, 4 * self.coefficients, endpoint=False)
         radii = np.arange(1, self.circles + 1) * (REACH / self.circles)
         samples = radii[:, None, None] * np.column_stack([np.cos(angles), np.sin(angles)])
-        tree = KDTree(centred[:: 1 + len(points) // MAX_POINTS] / scale, leafsize=32, balanced_tree=False)
+        tree = KDTree(firm[:: 1 + len(firm) // MAX_POINTS], leafsize=32, balanced_tree=False)
         amplitudes = np.abs(np.fft.rfft(tree.query(samples)[0], norm="forward")[:, : self.coefficients])
         return amplitudes.astype(np.float32).ravel()

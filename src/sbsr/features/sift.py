@@ -21,8 +21,8 @@ PATCH_SIZES = 6
 class Sift:
     """Key points found in scale space, each described at its own scale and orientation."""
 
-    side: int = 128
-    """The drawing is reduced to this many pixels. OpenCV's first octave doubles them again."""
+    side: int = CANVAS
+    """The drawing is reduced to this many pixels. Half of them leave a quarter of the key points."""
     length: ClassVar[int] = LENGTH
 
     def __post_init__(self) -> None:
