@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from sbsr.inputs.air import Sketch3D
     from sbsr.inputs.meshes import load_mesh
     from sbsr.inputs.sketches import Sketch
+    from sbsr.inputs.sketches.photograph import Photo
     from sbsr.render.views import View
     from sbsr.search import Hit, Index, Info, Model, UnknownId
 
@@ -23,6 +24,7 @@ __all__ = [
     "Info",
     "MeshError",
     "Model",
+    "Photo",
     "Report",
     "Sketch",
     "Sketch3D",
@@ -40,6 +42,7 @@ _MODULES = {
     "inputs.air": ["Sketch3D"],
     "inputs.meshes": ["load_mesh"],
     "inputs.sketches": ["Sketch"],
+    "inputs.sketches.photograph": ["Photo"],
     "render.views": ["View"],
     "search": ["Hit", "Index", "Info", "Model", "UnknownId"],
 }

@@ -23,7 +23,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"sbsr {sbsr.__version__}")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
 
-    def command(name: str, run: Callable[..., int]) -> Callable[..., object]:
+    def command(name: str, run: Callable[..., int]) -> Callable[..., argparse.Action]:
         subparser = subparsers.add_parser(name, help=run.__doc__, description=run.__doc__)
         subparser.set_defaults(run=run)
         if name != "demo":
@@ -41,7 +41,12 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     option("--scheduler", metavar="ADDRESS", help="index on the Dask cluster at tcp://HOST:PORT")
 
     option = command("query", commands.run_query)
-    option("queries", metavar="QUERY", nargs="+", type=_path, help="a picture, an SVG, a 3D sketch or a mesh")
+    kinds = "a picture, an SVG, a 3D sketch or a mesh; none is needed with --text"
+    # With nargs="*", argparse would refuse queries that follow an option.
+    option("queries", metavar="QUERY", nargs="+", default=[], type=_path, help=kinds).required = False
+    option("--text", help="semantic: the kind of thing, in words; alone or with each query")
+    option("--photo", action="store_true", help="semantic: the pictures show real objects (default: guess)")
+    option("--route", choices=["full", "instant"], help="semantic: with or without the image-text model")
     option("-k", metavar="N", type=_whole(1, 10**9), default=10, help="hits for each query (default: 10)")
     option("--folder", type=_path, help="return only models under this folder")
     option("--sheet", metavar="PICTURE", type=_path, help="draw each query beside its hits")
@@ -62,7 +67,10 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     option("--host", default="127.0.0.1", help="the address to listen on; any but loopback needs a token")
     option("--kinect", action="store_true", help="let the 3D board use this computer's Kinect v2")
 
-    return parser.parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
+    options = parser.parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
+    if options.run is commands.run_query and not options.queries and not options.text:
+        subparsers.choices["query"].error("give a QUERY, --text, or both")
+    return options
 
 
 def _path(text: str) -> Path:

@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING
 
 from sbsr.cli.terminal import counted, say, say_fields, say_json, warn
 from sbsr.errors import MeshError, SketchError, UsageError
+from sbsr.inputs.sketches.photograph import Photo
 from sbsr.methods import DEFAULT_METHOD
+from sbsr.methods.contract import Route
 from sbsr.search import Hit, Index
 from sbsr.store.manifest import MANIFEST
 
@@ -43,7 +45,11 @@ def run_index(index: Path, paths: list[Path], method: str | None, scheduler: str
             executor = stack.enter_context(dask_executor(scheduler))
         if (index / MANIFEST).exists():
             opened = Index.open(index)
-            if method not in (None, existing := opened.info().method):
+            existing = opened.info().method
+            if (existing, method) == ("fast", "semantic"):
+                opened.sync(paths, executor=executor)  # Drops the models whose files have gone.
+                opened.upgrade(executor=executor, progress=sys.stderr.isatty())
+            elif method not in (None, existing):
                 raise UsageError(f"{index}: its method is {existing}; name a new index to use {method}")
         elif any(path.exists() for path in paths):
             opened = Index.create(index, method or DEFAULT_METHOD)
@@ -65,27 +71,37 @@ def run_index(index: Path, paths: list[Path], method: str | None, scheduler: str
 def run_query(
     index: Path,
     queries: list[Path],
+    text: str | None,
+    photo: bool,
+    route: Route | None,
     k: int,
     folder: Path | None,
     json: bool,
     sheet: Path | None,
     save_sketch: Path | None,
 ) -> int:
-    """Find the models most like a sketch or a mesh."""
+    """Find the models most like a sketch, a mesh, a photo or some words."""
     for picture in filter(None, (sheet, save_sketch)):
         if picture.resolve() in map(Path.resolve, queries):
             raise UsageError(f"{picture}: this would overwrite a query; name another file")
-    if save_sketch and len(queries) > 1:
+    if save_sketch and len(queries) != 1:
         raise UsageError(f"{save_sketch}: can hold one drawing; give one query, or use --sheet")
     opened = Index.open(index)
-    answers = []
-    for query in queries:
+    answers, shown = [], []
+    for query in queries or [None]:
         try:
-            answers.append((query, opened.search(query, k, folder=folder)))
+            read = query and (
+                Photo.from_file(query) if photo else opened.as_photo(query, route=route) or query
+            )
+            hits = opened.search(read, k, text=text, route=route, folder=folder)
+            answers.append((query, hits))
+            shown.append((read, hits))
         except (MeshError, SketchError) as error:
             warn(error)
     if not answers:
         return 1
+    if not route and any(hit.route == "instant" for hit in answers[0][1]):
+        warn('answered by the instant route; for the full one, in a clone of sbsr, pip install ".[semantic]"')
     if not answers[0][1]:
         warn(f"{index}: holds no models" + (f" under {folder}" if folder else "; add some with 'sbsr index'"))
 
@@ -102,7 +118,7 @@ def run_query(
         if save_sketch:
             save_picture(query_picture(queries[0]), save_sketch)
         if sheet:
-            save_picture(draw_sheet(opened, answers), sheet)
+            save_picture(draw_sheet(opened, shown, text), sheet)
     return int(len(answers) < len(queries))
 
 

@@ -16,12 +16,13 @@ from sbsr.indexing import workers
 from sbsr.inputs.air import Sketch3D, holds_sketch
 from sbsr.inputs.meshes import MESH_SUFFIXES, read_geometry
 from sbsr.inputs.sketches import Sketch
+from sbsr.inputs.sketches.photograph import Photo
 from sbsr.render.views import View, orbit
 
 if TYPE_CHECKING:
     from sbsr.search import Hit, Index, Model
 
-Pictured: TypeAlias = str | os.PathLike[str] | Sketch | Sketch3D
+Pictured: TypeAlias = str | os.PathLike[str] | Sketch | Sketch3D | Photo
 
 SIZE = 320
 THREE_QUARTERS = View.from_camera(orbit(35, 20))

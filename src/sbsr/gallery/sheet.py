@@ -24,7 +24,9 @@ CELL, CAPTION, GAP, MARGIN = 220, 46, 12, 14
 PAGE, CARD, EDGE, ACCENT, INK, MUTED = "#f3f4f8", "#ffffff", "#dfe2ea", "#4353e0", "#1b2030", "#646b80"
 
 
-def draw_sheet(index: Index, answers: Sequence[tuple[Pictured, Sequence[Hit]]]) -> Image.Image:
+def draw_sheet(
+    index: Index, answers: Sequence[tuple[Pictured | None, Sequence[Hit]]], text: str | None = None
+) -> Image.Image:
     """Lay out pairs of a query and its hits, with each hit in the view that matched."""
     heights = [max(1, -(-len(hits) // COLUMNS)) for _, hits in answers]
     if not 0 < sum(heights) <= MAX_ROWS:
@@ -37,8 +39,9 @@ def draw_sheet(index: Index, answers: Sequence[tuple[Pictured, Sequence[Hit]]]) 
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
         for (query, hits), height in zip(answers, heights, strict=True):
             pictures = pool.map(partial(hit_picture, index), hits)
-            name = Path(query).name if isinstance(query, str | os.PathLike) else "sketch"
-            sheet.paste(_card(query_picture(query), name, "query", ACCENT), _corner(0, top))
+            name = Path(query).name if isinstance(query, str | os.PathLike) else type(query).__name__.lower()
+            asked = Image.new("RGBA", (1, 1)) if query is None else query_picture(query)
+            sheet.paste(_card(asked, f"“{text}”" if text else name, "query", ACCENT), _corner(0, top))
             for place, (hit, picture) in enumerate(zip(hits, pictures, strict=True)):
                 card = _card(picture, hit_name(hit), f"#{place + 1}   {hit.score:.3f}", EDGE)
                 sheet.paste(card, _corner(1 + place % COLUMNS, top + place // COLUMNS))

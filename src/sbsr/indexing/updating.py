@@ -42,6 +42,7 @@ def update(
         run.delete(gone)
     run.commit()
     if plan.jobs:
+        writer.snapshot.method.prepare()
         with (
             closing(outcomes(blueprint(writer.snapshot.method), plan.jobs, executor)) as finished,
             tqdm(total=len(plan.jobs), desc="Indexing", unit=" files", disable=not progress) as bar,

@@ -17,10 +17,13 @@ from sbsr.indexing import workers
 from sbsr.inputs.air import Sketch3D, holds_sketch
 from sbsr.inputs.meshes import read_geometry
 from sbsr.inputs.sketches import Sketch
+from sbsr.inputs.sketches.photograph import Photo
+from sbsr.methods.contract import Route
 from sbsr.pad.schema import Answer, Result, Search
 from sbsr.render.views import View
 from sbsr.search import Hit, Index, Model, UnknownId
 
+Asked = Sketch | Sketch3D | Photo | Model | Path | None
 PICTURES_KEPT = 2048
 PREVIEW_FACES = 60_000
 
@@ -34,18 +37,22 @@ class Library:
         self.index = index
         self._turned = lru_cache(PICTURES_KEPT)(_turned)
 
-    def results(self, query: Sketch | Sketch3D | Model | Path, k: int) -> list[Result]:
+    def results(
+        self, query: Asked, k: int, text: str | None = None, route: Route | None = None
+    ) -> list[Result]:
         """Search the latest commit."""
         self.index.refresh()
-        results = []
-        for hit in self.index.search(query, k, exclude=query.id if isinstance(query, Model) else None):
+        results, itself = [], query.id if isinstance(query, Model) else None
+        for hit in self.index.search(query, k, text=text, route=route, exclude=itself):
             with suppress(UnknownId):  # Another request has just moved on to a commit without it.
                 results.append(self._result(hit))
         return results
 
     def search(self, request: Search) -> Answer:
-        query: Sketch | Sketch3D | Model
+        query: Asked
         match request.strokes, request.strokes3d, request.like:
+            case None, None, None if request.text:
+                query = None
             case list(strokes), None, None:
                 query = Sketch.from_strokes(strokes)
             case None, list(strokes3d), None:
@@ -54,11 +61,12 @@ class Library:
                 query = self.model(id)
             case _:
                 raise UsageError("the search needs one query; give strokes, strokes3d or like")
-        return self._answer(query, request.k)
+        return self._answer(query, request.k, request.text, request.route)
 
     def search_file(self, path: Path, k: int) -> Answer:
-        answer = self._answer(path, k)
-        picture = query_picture(path)
+        query = self.index.as_photo(path) or path
+        answer = self._answer(query, k)
+        picture = query_picture(query)
         picture.thumbnail((2 * SIZE, 2 * SIZE))
         answer.query = f"data:image/webp;base64,{base64.b64encode(_webp(picture)).decode()}"
         return answer
@@ -92,8 +100,8 @@ class Library:
             raise Gone(f"{path or id}: the file is not there; bring it back, or run 'sbsr index' again")
         return path
 
-    def _answer(self, query: Sketch | Sketch3D | Model | Path, k: int) -> Answer:
-        results = self.results(query, k + 1)
+    def _answer(self, query: Asked, k: int, text: str | None = None, route: Route | None = None) -> Answer:
+        results = self.results(query, k + 1, text, route)
         return Answer(hits=results[:k], more=len(results) > k, query=None)
 
     def _version(self, id: str) -> str:
@@ -113,6 +121,7 @@ class Library:
             member=hit.member,
             score=hit.score,
             view=hit.view,
+            route=hit.route,
             thumbnail=thumbnail,
             picture=picture,
             mesh=f"api/mesh?{which}" if hit.path else None,

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 from starlette.responses import JSONResponse
@@ -16,13 +16,15 @@ Point3 = tuple[FiniteFloat, FiniteFloat, FiniteFloat]
 
 
 class Search(BaseModel):
-    """Give one of `strokes`, `strokes3d` and `like`."""
+    """Give one of `strokes`, `strokes3d` and `like`, or `text`, or one of them and `text`."""
 
     model_config = ConfigDict(extra="forbid")
 
     strokes: list[list[Point2]] | None = Field(None, description="A drawing in any unit, with y down.")
     strokes3d: list[list[Point3]] | None = Field(None, description="A drawing in space, with y up.")
     like: str | None = Field(None, description="The id of an indexed model, which is left out of the hits.")
+    text: str | None = Field(None, max_length=1000, description="For a semantic index: the kind of thing.")
+    route: Literal["full", "instant"] | None = Field(None, description="By default, the best installed.")
     k: Count = 10
 
 
@@ -35,6 +37,7 @@ class Result(BaseModel):
     member: str | None
     score: float
     view: View | None
+    route: str | None = Field(description="On a semantic index, which way answered.")
     thumbnail: str = Field(description="The stored picture, which costs nothing.")
     picture: str = Field(description="A picture in the view that matched, rendered on request.")
     mesh: str | None

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbsr.errors import Error, StoreError
-from sbsr.methods.contract import Query, Shelf, Signature
+from sbsr.methods.contract import Question, Shelf, Signature
 from sbsr.search.results import Hit, Model, UnknownId
 from sbsr.store.snapshot import Snapshot
 
@@ -49,11 +49,9 @@ class Catalogue:
         number, row = self.place(id)
         return self.snapshot.method.unpack(self.shelves[number].table, [row])[0]
 
-    def rank(self, query: Query, shelves: list[Shelf[Any]], k: int) -> list[Hit]:
+    def rank(self, question: Question, shelves: list[Shelf[Any]], k: int) -> list[Hit]:
         try:
-            matches = (
-                self.snapshot.method.rank(query, shelves, min(k, self.snapshot.count)) if shelves else []
-            )
+            matches = self.snapshot.method.answer(question, shelves, min(k, self.snapshot.count))
         except Error:
             raise
         except (ArithmeticError, LookupError, ValueError) as error:  # Opening does not check large arrays.
@@ -64,7 +62,7 @@ class Catalogue:
         hits = []
         for number, row, score, view in matches:
             model = self.model(number, row)
-            hits.append(Hit(model.id, model.path, model.member, score, view))
+            hits.append(Hit(model.id, model.path, model.member, score, view, question.route))
         return hits
 
     def narrowed(

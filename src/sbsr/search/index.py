@@ -14,10 +14,11 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 import numpy as np
 
 from sbsr.errors import StoreError, UsageError
+from sbsr.inputs.sketches.photograph import Photo
 from sbsr.methods import DEFAULT_METHOD, METHODS, method_class
-from sbsr.methods.contract import Method, Shelf
+from sbsr.methods.contract import Method, Route, Shelf
 from sbsr.search.catalogue import Catalogue
-from sbsr.search.queries import QueryLike, as_geometry, prepare
+from sbsr.search.queries import QueryLike, as_geometry, as_photo, choose_route, prepare
 from sbsr.search.results import Hit, Info, Model
 from sbsr.store.manifest import FORMAT_VERSION
 from sbsr.store.snapshot import CHECK_BUDGET, Snapshot, latest, verify
@@ -53,11 +54,7 @@ class Index:
         """Make an empty index in a new or empty folder. It keeps the method's recipe and assets."""
         from sbsr.store.writer import create
 
-        if not isinstance(method, Method):
-            method = method_class(method).shipped()
-        elif method.name not in METHODS:
-            raise UsageError(f"an index could not find the method {method.name!r} again; add it to METHODS")
-        create(Path(os.path.realpath(path)), method)
+        create(Path(os.path.realpath(path)), _method(method))
         return cls(path)
 
     @classmethod
@@ -101,27 +98,52 @@ class Index:
                 catalogue.place(id)
             remove(writer, chosen)
 
+    def upgrade(
+        self,
+        method: str | Method[Any] = "semantic",
+        *,
+        executor: Executor | None = None,
+        progress: bool = False,
+    ) -> None:
+        """Describe every model again from its file by another method, and switch to it in one commit."""
+        from sbsr.indexing.upgrading import upgrade
+
+        chosen = _method(method)
+        with self._writing() as writer:
+            upgrade(writer, chosen, executor, progress)
+
     def search(
         self,
-        query: QueryLike,
+        query: QueryLike | None = None,
         k: int = 10,
         *,
+        text: str | None = None,
+        route: Route | None = None,
         ids: Ids | None = None,
         folder: PathLike | None = None,
         exclude: Ids | None = None,
     ) -> list[Hit]:
         """The `k` models most like a sketch or an example model, best first.
 
-        Only models among `ids`, with a file under `folder`, and not in `exclude` are returned.
+        A `semantic` index also takes a photo, and `text` alone or beside the query. Its `route` is "full"
+        where the extra is installed, and otherwise "instant". Only models among `ids`, with a file under
+        `folder`, and not in `exclude` are returned.
         """
         catalogue, shelves = self._begin(k, ids, folder, exclude)
-        return catalogue.rank(prepare(query, catalogue), shelves, int(k))
+        return catalogue.rank(prepare(query, text, route, catalogue), shelves, int(k))
+
+    def as_photo(self, query: QueryLike, *, route: Route | None = None) -> Photo | None:
+        """The query as a Photo if `search` would take it for one, and otherwise None."""
+        catalogue = self._catalogue
+        return as_photo(query, choose_route(route, catalogue), catalogue)
 
     def search_many(
         self,
         queries: Iterable[QueryLike],
         k: int = 10,
         *,
+        text: str | None = None,
+        route: Route | None = None,
         ids: Ids | None = None,
         folder: PathLike | None = None,
         exclude: Ids | None = None,
@@ -132,10 +154,12 @@ class Index:
         if isinstance(queries, str | os.PathLike) or (isinstance(queries, np.ndarray) and queries.ndim < 3):
             raise UsageError("search_many takes a list of queries; use search for one")
         catalogue, shelves = self._begin(k, ids, folder, exclude)
+
+        def one(query: QueryLike) -> list[Hit]:
+            return catalogue.rank(prepare(query, text, route, catalogue), shelves, int(k))
+
         with ThreadPoolExecutor(os.cpu_count(), "sbsr-search") as pool:
-            return list(
-                pool.map(lambda one: catalogue.rank(prepare(one, catalogue), shelves, int(k)), queries)
-            )
+            return list(pool.map(one, queries))
 
     def thumbnail(self, id: str) -> bytes:
         """A small picture of a model, as a WebP file."""
@@ -244,6 +268,14 @@ class Index:
                 return False
             self._current = _checked(snapshot)
             return True
+
+
+def _method(method: str | Method[Any]) -> Method[Any]:
+    if not isinstance(method, Method):
+        return method_class(method).shipped()
+    if method.name not in METHODS:
+        raise UsageError(f"an index could not find the method {method.name!r} again; add it to METHODS")
+    return method
 
 
 def _checked(snapshot: Snapshot) -> Catalogue:

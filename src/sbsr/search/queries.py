@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sbsr.errors import UsageError
+from sbsr.errors import SketchError, UsageError
 from sbsr.inputs.sketches import SKETCH_SUFFIXES, Sketch
-from sbsr.methods.contract import Query
+from sbsr.inputs.sketches.photograph import Photo
+from sbsr.methods.contract import Method, Query, Question, Route
 from sbsr.search.catalogue import Catalogue
 from sbsr.search.results import Hit, Model
 
@@ -24,12 +25,56 @@ if TYPE_CHECKING:
     from sbsr.inputs.meshes import Geometry
 
 QueryLike: TypeAlias = (
-    "str | os.PathLike[str] | NDArray[Any] | Image | Sketch | Sketch3D | Trimesh | Scene | Hit | Model"
+    "str | os.PathLike[str] | NDArray[Any] | Image | Sketch | Sketch3D | Photo"
+    " | Trimesh | Scene | Hit | Model"
 )
 
 
-def prepare(query: Any, catalogue: Catalogue) -> Query:
-    """Read a query. Only 3D queries import the code for meshes and workers."""
+def prepare(query: Any, text: str | None, route: Route | None, catalogue: Catalogue) -> Question:
+    """Read a query, and settle the route. Only 3D queries import the code for meshes and workers."""
+    if not isinstance(text, str | None):
+        raise UsageError(f"the text is a {type(text).__name__}; give a string")
+    text = " ".join((text or "").split()) or None
+    if query is None and text is None:
+        raise UsageError("cannot search with nothing; give a query, some text, or both")
+    route = choose_route(route, catalogue)
+    if query is not None:
+        query = as_photo(query, route, catalogue) or _query(query, route, catalogue)
+    return Question(query, text, route)
+
+
+def choose_route(wanted: Route | None, catalogue: Catalogue) -> Route | None:
+    if wanted not in (None, "full", "instant"):
+        raise UsageError(f"the route is {wanted!r}; give 'full' or 'instant', or leave it out")
+    return catalogue.snapshot.method.choose_route(wanted)
+
+
+def as_photo(query: Any, route: Route | None, catalogue: Catalogue) -> Photo | None:
+    """A Photo, or on the full route a picture that shows a real thing and not a drawing."""
+    if isinstance(query, Photo):
+        return query
+    if route != "full":
+        return None
+    try:
+        if isinstance(query, np.ndarray):
+            photo = Photo.from_array(query)
+        elif _is_instance(query, "PIL.Image", "Image"):
+            photo = Photo.from_image(query)
+        elif isinstance(query, str | os.PathLike) and _is_picture_file(Path(query)):
+            photo = Photo.from_file(query)
+        else:
+            return None
+    except SketchError:  # It may be an SVG or a stroke list. If not, reading it as a sketch says why.
+        return None
+    return photo if catalogue.snapshot.method.shows_object(photo) else None
+
+
+def _is_picture_file(path: Path) -> bool:
+    """Not a pipe, which could not be read again."""
+    return path.suffix.lower() in {"", *SKETCH_SUFFIXES} and os.path.isfile(path)  # noqa: PTH113
+
+
+def _query(query: Any, route: Route | None, catalogue: Catalogue) -> Query:
     if isinstance(query, np.ndarray):
         return Sketch.from_array(query)
     if isinstance(query, Sketch):
@@ -38,13 +83,14 @@ def prepare(query: Any, catalogue: Catalogue) -> Query:
         return catalogue.signature(query.id)
     if _is_instance(query, "PIL.Image", "Image"):
         return Sketch.from_image(query)
+    method = catalogue.snapshot.method.for_examples(route)
     if isinstance(query, str | os.PathLike):
-        return _read(Path(query), catalogue)
+        return _read(Path(query), method)
     if _is_instance(query, "sbsr.inputs.air", "Sketch3D"):
         sketch: Sketch3D = query
         return sketch
     if (geometry := as_geometry(query)) is not None:
-        return _example(geometry, catalogue)
+        return _example(geometry, method)
     raise UsageError(
         f"cannot search with a {type(query).__name__}; give a path, an array, an image, a Sketch,"
         " a Sketch3D, a trimesh or a hit"
@@ -65,7 +111,7 @@ def _is_instance(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
-def _read(path: Path, catalogue: Catalogue) -> Query:
+def _read(path: Path, method: Method[Any]) -> Query:
     suffix = path.suffix.lower()
     if suffix not in SKETCH_SUFFIXES:
         from sbsr.inputs.air import Sketch3D, holds_sketch
@@ -74,11 +120,12 @@ def _read(path: Path, catalogue: Catalogue) -> Query:
         if holds_sketch(path):
             return Sketch3D.from_file(path)
         if suffix in MESH_SUFFIXES:
-            return _example(path.absolute(), catalogue)
+            return _example(path.absolute(), method)
     return Sketch.from_file(path)
 
 
-def _example(source: Path | Geometry, catalogue: Catalogue) -> Query:
+def _example(source: Path | Geometry, method: Method[Any]) -> Query:
     from sbsr.indexing.describing import describe_example
 
-    return describe_example(catalogue.snapshot.method, source).signature
+    method.prepare()
+    return describe_example(method, source).signature

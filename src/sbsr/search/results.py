@@ -36,6 +36,8 @@ class Hit:
     """Higher is better. Scores are comparable within one search."""
     view: View | None
     """The view of the model that matched, for the methods and queries that have one."""
+    route: str | None = None
+    """On a `semantic` index, which way answered: "full" or "instant"."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -86,6 +87,18 @@ class Writer:
                 self._publish([ref for ref in refs if ref])
         with suppress(OSError):  # On a nearly full disk, merging can wait for a later commit.
             self._merge(last)
+
+    def replace_all(self, method: Method[Any], models: Iterator[tuple[Record, Description]]) -> None:
+        """Commit another method, with these models in place of all that are there."""
+        folder, refs = self.snapshot.folder, []
+        with _disk_errors(folder):
+            while batch := list(islice(models, method.segment_rows)):
+                refs.append(write_segment(folder, method, batch))
+            assets = write_arrays(new_file(folder, "assets"), method.assets)
+            write_manifest(
+                folder, Manifest(method.name, dict(method.recipe), assets, str(folder), tuple(refs))
+            )
+        self.snapshot = latest(folder)
 
     def _edit(self, id: str, record: Record | None) -> None:
         if place := self.snapshot.find(id):

@@ -9,19 +9,30 @@ import { Results } from "./results.js";
 const PAGE = 20;
 const SMALLEST_DRAWING = 12;
 const POLL_MS = 3000;
+const TYPING_MS = 250;
 const $ = (id) => document.getElementById(id);
 
 let mode = "paper";
 let example = null; // The file or model that is being searched with, in place of a drawing.
 let about = null;
+let penDown = false;
+let typing = 0;
 
 const results = new Results({ onOpen: (hit) => preview.open(hit), onSimilar: searchLike });
 const preview = new Preview(results, searchLike);
 const board = new Board(() => mode === "board" && !example && results.present(board.page()));
 const paper = new Paper($("sheet"), searchPaper);
-const drawing = { title: "your drawing", page: PAGE, run: (k) => post("search", { strokes: paper.strokes, k }) };
+const words = () => $("words").value.trim() || null;
+const drawing = {
+  title: "your drawing",
+  page: PAGE,
+  // While the pen is down, a semantic index takes its instant route, which knows only listed words.
+  run: (k) => post("search", { strokes: paper.strokes, text: words(), route: penDown && !words() ? "instant" : null, k }),
+};
 
 function searchPaper(finished) {
+  penDown = !finished;
+  const text = words();
   $("paper").dataset.blank = String(!paper.strokes.length);
   $("undo").disabled = !paper.past.length;
   $("redo").disabled = !paper.future.length;
@@ -29,6 +40,7 @@ function searchPaper(finished) {
   const [x, y] = paper.strokes[0]?.[0] ?? [];
   const far = (point) => Math.hypot(point[0] - x, point[1] - y) > SMALLEST_DRAWING;
   if (paper.strokes.some((stroke) => stroke.some(far))) results.search(drawing, finished);
+  else if (text) results.search({ title: `“${text}”`, page: PAGE, run: (k) => post("search", { text, k }) }, finished);
   else results.clear();
 }
 
@@ -94,8 +106,13 @@ const actions = {
 };
 for (const [id, action] of Object.entries(actions)) $(id).addEventListener("click", action);
 
+$("words").addEventListener("input", () => {
+  clearTimeout(typing);
+  typing = setTimeout(() => $("paper").hidden || searchPaper(true), TYPING_MS);
+});
+
 addEventListener("keydown", (event) => {
-  if ($("preview").open || event.altKey) return;
+  if ($("preview").open || event.altKey || event.target === $("words")) return;
   const key = `${event.ctrlKey || event.metaKey ? "ctrl+" : ""}${event.shiftKey ? "shift+" : ""}${event.key}`;
   const paperKeys = { "ctrl+z": "undo", "ctrl+shift+z": "redo", "ctrl+y": "redo", p: "pen", b: "pen", e: "eraser" };
   const keys = $("paper").hidden ? {} : { ...paperKeys, delete: "clear", backspace: "clear" };
@@ -133,6 +150,7 @@ async function poll() {
     $("about").textContent = about ? `${about.name} · ${models}` : "Not connected";
     $("about").classList.toggle("fault", !about);
     $("camera").hidden = !about?.camera;
+    if (about) $("words").hidden = about.method !== "semantic";
     if (about && (before ? before.bytes !== about.bytes : $("results").dataset.state === "error")) results.again();
   }
   setTimeout(poll, POLL_MS);
