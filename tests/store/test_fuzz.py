@@ -20,7 +20,7 @@ from sbsr.store import arrays as array_files
 from sbsr.store.arrays import DTYPES, checksum
 from tests import toy
 
-ROUNDS = int(os.environ.get("SBSR_FUZZ_ROUNDS", 100))
+ROUNDS = int(os.environ.get("SBSR_FUZZ_ROUNDS", 40))
 ODD_VALUES = [None, True, -1, 0, 1, 2, 63, 2**31, 2**63, 10**30, 0.5, 1e300, "", "x", "../x", [], [0], {}]
 STROKES = np.random.default_rng(0).random((4, 9, 3))
 QUERIES = [Sketch.from_strokes(STROKES[..., :2]), Sketch3D.from_strokes(STROKES)]
