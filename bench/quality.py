@@ -2,7 +2,8 @@
 
     SBSR_DATA=... python -m bench.quality WORK_FOLDER [--method fast] [--weights FILE] [PART ...]
 
-Indexes are built in WORK_FOLDER and reused. The parts are sketch, styles, turned, example, instance and mechanical.
+Indexes are built in WORK_FOLDER and reused.
+The parts are sketch, styles, turned, example, instance and mechanical.
 """
 
 import argparse

@@ -2,7 +2,7 @@
 
     SBSR_DATA=... python -m bench.scale REAL_INDEX NEW_INDEX [--models 100000]
 
-NEW_INDEX takes 36 KB a model. It is reused if it exists.
+NEW_INDEX takes 30 KB a model. It is reused if it exists.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from bench.speed import seconds
 from sbsr import Index, Sketch
 from sbsr.methods.contract import Description
 from sbsr.methods.fast.scoring import score
-from sbsr.methods.fast.signature import BAGS, KINDS, SHAPES, SUMMARY
+from sbsr.methods.fast.signature import BAGS, SHAPES, SUMMARY
 from sbsr.methods.ranking import Lineup, best
 from sbsr.store.records import Record
 from sbsr.store.snapshot import latest
@@ -29,7 +29,7 @@ NOISE = 0.35
 def perturbed(description, rng):
     signature = dict(description.signature)
     offsets = rng.normal(0, NOISE / 128**0.5, (2, 128)).astype(np.float32)
-    for field, offset in ((SUMMARY, offsets.ravel()), (KINDS, offsets[0]), (SHAPES, offsets[1])):
+    for field, offset in ((SUMMARY, offsets.ravel()), (SHAPES, offsets[1])):
         signature[field.name] = field.encode(
             (field.decode(signature[field.name]) + offset) / (1 + NOISE**2) ** 0.5
         )
@@ -49,9 +49,8 @@ def build(real, path, models):
             if writer.staged == 1024:
                 writer.commit()
             if number + 1 in (10**4, 10**5, 10**6):
-                print(
-                    f"{number + 1:,} written, peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MiB"
-                )
+                peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+                print(f"{number + 1:,} written, peak memory {peak} MiB")
 
 
 def main():
@@ -75,11 +74,9 @@ def main():
     snapshot, shared = latest(options.new), []
     lineup = Lineup([segment.shelf for segment in snapshot.segments])
     for sketch in sketches[:: max(1, len(index) // 100_000)]:
-        truth = best(
-            score(snapshot.method.probe(sketch), lineup, lineup.eligible(), len(index), len(index)), 10
-        )
+        truth = best(score(snapshot.method.probe(sketch), lineup, lineup.eligible(), len(index)), 10)
         shared.append(np.isin(truth, [int(hit.id) for hit in index.search(sketch)]).mean())
-    print(f"{np.mean(shared):.3f} of the top ten found with every model in every round")
+    print(f"{np.mean(shared):.3f} of the top ten found with every model on the shortlist")
 
 
 if __name__ == "__main__":

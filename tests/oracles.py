@@ -87,3 +87,11 @@ def crossed_squares(depth, pixels_per_unit, step, crease):
             contours[axis] | (wide < crease) & (turn < at(turn, -1, axis)) & (turn <= at(turn, 1, axis))
         )
     return marks[0] | at(marks[0], 1, 1) | marks[1] | at(marks[1], 1, 0)
+
+
+def blended_cosines(views, query, window):
+    """For vectors (models, views, length)."""
+    products = views @ query
+    shares = np.clip(1 - (products.max(axis=1, keepdims=True) - products) / window, 0, None) ** 2
+    blends = np.einsum("mv,mvk->mk", shares, views)
+    return blends @ query / np.linalg.norm(blends, axis=1)

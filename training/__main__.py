@@ -18,7 +18,7 @@ parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.R
 parser.add_argument("data", type=Path)
 parser.add_argument("work", type=Path)
 parser.add_argument("--held-out", action="store_true", help="train without the benchmark's 90 categories")
-parser.add_argument("--steps", type=int, default=10_000)
+parser.add_argument("--steps", type=int, default=7000)
 parser.add_argument("--only", choices=["galif", "fast"])
 parser.add_argument("--output", type=Path, help="by default the package's assets, or WORK if held out")
 options = parser.parse_args()
@@ -31,6 +31,5 @@ if options.only != "fast":
     np.savez_compressed(output / "galif.npz", **galif_assets(options.data))
 if options.only != "galif":
     checkpoint = options.work / ("held-out.pt" if options.held_out else "network.pt")
-    layers = train(Batches(options.data, options.work, options.held_out), options.steps, checkpoint)
-    weights = {f"net_{name}": array for name, array in layers.items()}
+    weights = train(Batches(options.data, options.work, options.held_out), options.steps, checkpoint)
     np.savez_compressed(output / "fast.npz", **weights, **fast_words(options.data, options.work))

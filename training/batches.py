@@ -10,15 +10,18 @@ from sbsr.features.canvas import draw
 from sbsr.features.galif import Descriptor, GalifSettings, mirrored
 from sbsr.render.lines import Ink
 from training import distortions
-from training.drawings import PAIRS, PARTS, UNLABELLED, renderings, sketch_folders, sketches
+from training.drawings import PAIRS, PARTS, renderings, sketch_folders, sketches
 from training.shapes import FAMILIES
 
 SKETCHES, WIREFRAMES = 84, 20
-GROUPS = {"assemblies": 7, "cc0": 5} | dict.fromkeys(PARTS, 3)
-LABELLED_GROUPS, GROUP = 18, 3
+GROUPS = {"assemblies": 7, "cc0": 5}
+LABELLED_GROUPS, GROUP = 9, 6
+PART_GROUP = 18
 """Pairs of views come in groups from one family, so that each has close rivals in its batch."""
-VIEW_PAIRS = sum(GROUPS.values()) + LABELLED_GROUPS * GROUP
+VIEW_PAIRS = sum(GROUPS.values()) + PART_GROUP + LABELLED_GROUPS * GROUP
 UNKNOWN = -1
+MACHINE_PART = "machine part"
+"""One category for all of them, so that among parts only the shape counts."""
 
 
 class Batch(NamedTuple):
@@ -37,18 +40,21 @@ class Batches:
         folders = {
             n: f for n, f in sketch_folders(data).items() if not (held_out and f.parent.name == "train")
         }
-        self.names = list(folders)
+        self.names = [*folders, MACHINE_PART]
         self.sketches = [sketches(folder) for folder in folders.values()]
         self.families = [name for name in folders if name in FAMILIES]
         self.groups = GROUPS.copy()
         if held_out:
             self.groups["assemblies"] += self.groups.pop("cc0")
-        self.renderings = {name: renderings(name, data, cache) for name in [*self.families, *self.groups]}
+        self.renderings = {
+            name: renderings(name, data, cache) for name in [*self.families, *self.groups, *PARTS]
+        }
         self.descriptor = Descriptor(GalifSettings())
 
     def __getitem__(self, step: int) -> Batch:
         rng = np.random.default_rng(step)
         families = [name for name, count in self.groups.items() for _ in range(count)]
+        families += [PARTS[step % len(PARTS)]] * PART_GROUP
         families += np.repeat(rng.choice(self.families, LABELLED_GROUPS), GROUP).tolist()
         indexed, nearby, models = zip(*(self._pair(family, rng) for family in families), strict=True)
         others = [self._sketch(rng) for _ in range(SKETCHES)] + [
@@ -64,7 +70,8 @@ class Batches:
     def _pair(self, family: str, rng: np.random.Generator) -> tuple[tuple, tuple, int]:
         views = self.renderings[family]
         i = rng.integers(len(views.indexed))
-        label = UNKNOWN if family in UNLABELLED else self.names.index(family)
+        name = MACHINE_PART if family in PARTS else family
+        label = self.names.index(name) if name in self.names else UNKNOWN
         turn = rng.integers(1, 4) * np.pi / 2 if views.upright[i] and rng.random() < 0.15 else 0
         upright = int(views.upright[i] and not turn)
         if family in ("assemblies", *PARTS) or (not upright and not turn and i % PAIRS == 1):  # from above

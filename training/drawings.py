@@ -25,7 +25,7 @@ from training.shapes import FAMILIES, mechanical
 MODELS_PER_FAMILY = 40
 PARTS = ["bracket", "gear", "flange", "enclosure", "shaft", "plate"]
 """The other mechanical families are kept unseen, for the benchmark."""
-UNLABELLED = {"assemblies": 1400, "cc0": 560} | dict.fromkeys(PARTS, 260)
+MODEL_COUNTS = {"assemblies": 1400, "cc0": 560} | dict.fromkeys(PARTS, 260)
 PAIRS = 6
 FIXED_POINT = 64
 
@@ -80,7 +80,7 @@ def surfaces(family: str, data: Path, count: int | None = None) -> Iterator[Surf
         make = lambda rng: read_geometry(files[rng.integers(len(files))])  # noqa: E731
     else:
         make = {**FAMILIES, **mechanical.FAMILIES, "assemblies": assembly}[family]
-    for _ in range(count or UNLABELLED.get(family, MODELS_PER_FAMILY)):
+    for _ in range(count or MODEL_COUNTS.get(family, MODELS_PER_FAMILY)):
         model = make(rng)
         vertices = model.vertices * np.exp(rng.normal(0, 0.1, 3))
         limit = rng.integers(1200, 4000) if rng.random() < 0.2 else 10**5

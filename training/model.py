@@ -17,11 +17,11 @@ OUTPUTS = 288
 
 
 class Block(nn.Module):
-    def __init__(self, inputs: int, outputs: int, size: int, stride: int) -> None:
+    def __init__(self, before: int, outputs: int, size: int, stride: int) -> None:
         super().__init__()
-        self.shape, self.stride = (outputs, size, size, inputs), stride
+        self.shape, self.stride = (outputs, size, size, before), stride
         # A matrix, as the Muon optimiser wants, in the order that the package's kernel reads.
-        self.weight = nn.Parameter(torch.randn(outputs, size * size * inputs) / (size * inputs**0.5))
+        self.weight = nn.Parameter(torch.randn(outputs, size * size * before) / (size * before**0.5))
         self.norm = nn.BatchNorm2d(outputs)
 
     def forward(self, x: Tensor) -> Tensor:
@@ -32,12 +32,12 @@ class Block(nn.Module):
 class Model(nn.Module):
     def __init__(self, classes: int) -> None:
         super().__init__()
-        inputs = [4, *(layer[0] for layer in LAYERS)]
+        widths = [4, *(layer[0] for layer in LAYERS)]
         self.blocks = nn.Sequential(
-            *(Block(before, *layer) for before, layer in zip(inputs, LAYERS, strict=False))
+            *(Block(before, *layer) for before, layer in zip(widths, LAYERS, strict=False))
         )
-        self.head = nn.Linear(inputs[-1], OUTPUTS)
-        self.norm = nn.BatchNorm1d(OUTPUTS)
+        self.head = nn.Linear(widths[-1], OUTPUTS)
+        self.norm = nn.BatchNorm1d(OUTPUTS, affine=False)
         self.proxies = nn.Parameter(0.1 * torch.randn(classes, 128))
 
     def forward(self, roots: Tensor) -> Tensor:
@@ -46,14 +46,25 @@ class Model(nn.Module):
         return self.norm(self.head(functional.dropout(pooled.float(), 0.1, self.training)))
 
     @torch.no_grad()
-    def export(self) -> dict[str, NDArray[Any]]:
+    def export(self, mean: NDArray[Any], projection: NDArray[Any]) -> dict[str, NDArray[Any]]:
+        """The shape outputs become the projection of the first 256, less their mean."""
         layers = [(*_folded(b.weight.view(b.shape), torch.zeros(()), b.norm), b.stride) for b in self.blocks]
-        head = _folded(self.head.weight[:, None, None], self.head.bias, self.norm)
-        return compile_layers([*layers, (*head, 1)])
+        weight, bias = _folded(self.head.weight[:, None, None], self.head.bias, self.norm)
+        weight[128:256], bias[128:256] = (
+            np.tensordot(projection, weight[:256], 1),
+            projection @ (bias[:256] - mean),
+        )
+        arrays = {
+            f"net_{name}": array for name, array in compile_layers([*layers, (weight, bias, 1)]).items()
+        }
+        return arrays | {"prototypes": functional.normalize(self.proxies).numpy()}
+
+
+def inputs(responses: NDArray[np.float32]) -> Tensor:
+    return torch.from_numpy(responses).sqrt().to(torch.bfloat16, memory_format=torch.channels_last)
 
 
 def _folded(weight: Tensor, bias: Tensor, norm: Any) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    gain = norm.weight / (norm.running_var + norm.eps).sqrt()
-    return (weight * gain[:, None, None, None]).numpy(), (
-        (bias - norm.running_mean) * gain + norm.bias
-    ).numpy()
+    scale, shift = (norm.weight, norm.bias) if norm.affine else (1, 0)
+    gain = scale / (norm.running_var + norm.eps).sqrt()
+    return (weight * gain[:, None, None, None]).numpy(), ((bias - norm.running_mean) * gain + shift).numpy()

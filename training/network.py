@@ -1,6 +1,5 @@
 """Trains the network, resuming from its checkpoint."""
 
-from collections import deque
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +9,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from training.batches import UNKNOWN, VIEW_PAIRS, Batch, Batches
-from training.model import Model
+from training.model import Model, inputs
+from training.projection import shape_projection
 
 WARM_UP = 100
-REMEMBERED = 16
-"""Batches whose indexed views stay on as rivals."""
 
 
 def train(batches: Batches, steps: int, checkpoint: Path) -> dict[str, NDArray[Any]]:
@@ -32,23 +30,16 @@ def train(batches: Batches, steps: int, checkpoint: Path) -> dict[str, NDArray[A
         for part, state in zip([model, *optimisers], states, strict=True):
             part.load_state_dict(state)
     forward = torch.compile(model)
-    rivals: deque[tuple[Tensor, Tensor]] = deque(maxlen=REMEMBERED)
     running = torch.zeros(4)
     for step in range(first + 1, steps + 1):
         batch = batches[step]
-        roots = (
-            torch.from_numpy(batch.responses).sqrt_().to(torch.bfloat16, memory_format=torch.channels_last)
-        )
-        losses = _losses(forward(roots), model.proxies, batch, rivals)
+        losses = _losses(forward(inputs(batch.responses)), model.proxies, batch)
         losses.sum().backward()
+        pace = min(step / WARM_UP, 1 - (step - 1) / steps)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * min(
-                step / WARM_UP, 1 - (step - 1) / steps
-            )
+            optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * pace
             optimiser.step()
             optimiser.zero_grad()
-        if step < steps // 8:  # Old embeddings mislead while the network still changes quickly.
-            rivals.clear()
         running += losses.detach()
         if step % 200 == 0 or step == steps:
             print(step, "class, shape, upright and redundancy losses", (running / 200).tolist(), flush=True)
@@ -57,24 +48,22 @@ def train(batches: Batches, steps: int, checkpoint: Path) -> dict[str, NDArray[A
                 [step, *(part.state_dict() for part in [model, *optimisers])], checkpoint.with_suffix(".part")
             )
             checkpoint.with_suffix(".part").replace(checkpoint)
-    return model.export()
+    return model.export(*shape_projection(model, batches))
 
 
-def _losses(outputs: Tensor, proxies: Tensor, batch: Batch, rivals: deque[tuple[Tensor, Tensor]]) -> Tensor:
+def _losses(outputs: Tensor, proxies: Tensor, batch: Batch) -> Tensor:
     classes, upright, models = map(torch.from_numpy, batch[1:])
     logits = 16 * functional.normalize(outputs[:, :128]) @ functional.normalize(proxies).T
     kind = functional.cross_entropy(logits, classes, ignore_index=UNKNOWN, label_smoothing=0.1)
 
-    shapes = functional.batch_norm(outputs[:, 128:256], None, None, training=True)
+    shapes = outputs[:, 128:256]
     # Without this penalty the shape embedding shrinks to about 25 dimensions.
     redundancy = (shapes.T @ shapes / len(shapes)).fill_diagonal_(0).square().sum() / 128
     indexed, nearby = functional.normalize(shapes[: 2 * VIEW_PAIRS]).chunk(2)
-    keys, owners = map(torch.cat, zip((indexed, models), *rivals, strict=True))
-    same_model = (models[:, None] == owners).fill_diagonal_(False)
-    logits = (20 * nearby @ keys.T).masked_fill(same_model, -torch.inf)
-    shape = functional.cross_entropy(logits, torch.arange(VIEW_PAIRS))
-    rivals.append((indexed.detach(), models))
+    same_model = (models[:, None] == models).fill_diagonal_(False)
+    logits = (16 * nearby @ indexed.T).masked_fill(same_model, -torch.inf)
+    shape = functional.cross_entropy(torch.cat([logits, logits.T]), torch.arange(VIEW_PAIRS).repeat(2))
 
     known = upright != UNKNOWN
-    up = functional.binary_cross_entropy_with_logits(outputs[known, 256], upright[known].float())
-    return torch.stack([kind, shape, 1.5 * up, 0.2 * redundancy])
+    up = functional.binary_cross_entropy_with_logits(3 * outputs[known, 256] + 2, upright[known].float())
+    return torch.stack([kind, shape, 1.5 * up, 0.1 * redundancy])

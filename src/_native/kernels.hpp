@@ -51,6 +51,8 @@ struct Kernels {
                   const float* by_count, float* scores);
     void (*dots)(const uint8_t* codes, int views, int length, const int64_t* rows, size_t count,
                  const uint8_t* weights, float* products);
+    void (*blend)(const uint8_t* codes, int views, int length, const int64_t* rows, size_t count,
+                  const uint8_t* weights, float zero, float window, float* matches, int64_t* best);
     int (*trace)(const float* depth, int side, float range, float step, float crease, float* points);
 };
 

@@ -37,6 +37,9 @@ cdef extern from "kernels.hpp" namespace "sbsr" nogil:
         void embed(const Layer*, int, const float*, float*) except + nogil
         void score(const CPostings&, const int32_t*, const float*, int, const float*, float*) except + nogil
         void dots(const uint8_t*, int, int, const int64_t*, size_t, const uint8_t*, float*) nogil
+        void blend(
+            const uint8_t*, int, int, const int64_t*, size_t, const uint8_t*, float, float, float*, int64_t*
+        ) except + nogil
         int trace(const float*, int, float, float, float, float*) except + nogil
 
     const Kernels* level(int)
@@ -117,18 +120,40 @@ def pool(const float[:, :, ::1] responses, const float[:, :, ::1] weights, float
     return count
 
 
-def dots(const uint8_t[:, :, ::1] codes, const int64_t[::1] rows, const int8_t[::1] weights, float[:, ::1] products):
-    cdef Py_ssize_t i, count = rows.shape[0]
-    cdef int views = codes.shape[1], length = codes.shape[2]
+cdef int require_rows(const uint8_t[:, :, ::1] codes, const int64_t[::1] rows, const int8_t[::1] weights) except -1:
+    cdef Py_ssize_t i
     cdef bint inside = True
-    require(weights.shape[0] == length and length % 64 == 0)
-    require(products.shape[0] == count and products.shape[1] == views)
+    for i in range(rows.shape[0]):
+        inside &= (rows[i] >= 0) & (rows[i] < codes.shape[0])
+    return require(inside and codes.shape[1] > 0 and weights.shape[0] == codes.shape[2] and codes.shape[2] % 64 == 0)
+
+
+def dots(const uint8_t[:, :, ::1] codes, const int64_t[::1] rows, const int8_t[::1] weights, float[:, ::1] products):
+    require_rows(codes, rows, weights)
+    require(products.shape[0] == rows.shape[0] and products.shape[1] == codes.shape[1])
     with nogil:
-        for i in range(count):
-            inside &= (rows[i] >= 0) & (rows[i] < codes.shape[0])
-        if inside:
-            kernels.dots(&codes[0, 0, 0], views, length, &rows[0], count, <uint8_t*>&weights[0], &products[0, 0])
-    require(inside)
+        kernels.dots(
+            &codes[0, 0, 0], codes.shape[1], codes.shape[2], &rows[0], rows.shape[0], <uint8_t*>&weights[0],
+            &products[0, 0],
+        )
+
+
+def blend(
+    const uint8_t[:, :, ::1] codes,
+    const int64_t[::1] rows,
+    const int8_t[::1] weights,
+    float zero,
+    float window,
+    float[::1] matches,
+    int64_t[::1] best,
+):
+    require_rows(codes, rows, weights)
+    require(matches.shape[0] == best.shape[0] == rows.shape[0])
+    with nogil:
+        kernels.blend(
+            &codes[0, 0, 0], codes.shape[1], codes.shape[2], &rows[0], rows.shape[0], <uint8_t*>&weights[0],
+            zero, window, &matches[0], &best[0],
+        )
 
 
 cdef class Quantiser:

@@ -11,7 +11,7 @@ from sbsr.features.galif import Descriptor, GalifSettings, mirrored
 from sbsr.features.network import Network, compile_layers
 from sbsr.features.postings import Postings, invert
 from sbsr.features.vocabulary import Vocabulary, compile_words
-from sbsr.methods.fast.codes import Field
+from sbsr.methods.fast.codes import WINDOW, Field
 from sbsr.methods.stored import shipped_arrays
 from sbsr.render.depth import DepthMap
 from sbsr.render.lines import trace
@@ -134,6 +134,18 @@ def test_dots(views, length):
     assert found == pytest.approx(field.decode(codes[rows]) @ query, abs=0.008)
     with pytest.raises(ValueError, match="shape"):
         field.cosines(query, [({"codes": codes}, rows + 1)])
+
+
+@pytest.mark.parametrize(("views", "length"), [(1, 64), (42, 128)])
+def test_blending(views, length):
+    rng, field = np.random.default_rng(0), Field("codes", views, length, 64, 200)
+    codes, query = rng.integers(128, size=(9, views, length), dtype=np.uint8), rng.normal(0, 0.1, length)
+    query = np.rint(query * 127 / np.abs(query).max()) * np.abs(query).max() / 127
+    picks = [({"codes": codes}, np.arange(4)), ({"codes": codes}, np.arange(4, 9))]
+    cosines, closest = field.closest(query, picks)
+    assert cosines == pytest.approx(oracles.blended_cosines(field.decode(codes), query, WINDOW), abs=1e-5)
+    assert closest.tolist() == (field.decode(codes) @ query).argmax(axis=1).tolist()
+    assert field.cosines_at(query, picks, closest) == pytest.approx(field.cosines(query, picks).max(axis=1))
 
 
 def test_tracing():

@@ -10,4 +10,4 @@
 #include "postings.hpp"
 #include "quantise.hpp"
 
-constexpr Kernels KERNELS{NAME, gabor, pool, quantise, embed, score, dots, trace};
+constexpr Kernels KERNELS{NAME, gabor, pool, quantise, embed, score, dots, blend, trace};

@@ -1,19 +1,69 @@
-// products[i][v] = codes[rows[i]][v] . weights, for codes (any, views, length) in 0..127 and signed
-// weights (length). The length is a multiple of 64.
+// Products of a query's signed weights (length) with chosen rows of codes (any, views, length) in 0..127.
+// The length is a multiple of 64.
+
+// Also asks for the row that will be wanted soon.
+SBSR_INLINE void dot_views(const uint8_t* row, const uint8_t* soon, int views, int length, const uint8_t* weights,
+                           float* products) {
+    for (int v = 0; v < views; v++, row += length, soon += length) {
+        Ints sums = ints(0);
+        for (int k = 0; k < length; k += 64) {
+            SBSR_PREFETCH(soon + k);
+            SBSR_UNROLL
+            for (int j = 0; j < 64; j += 4 * LANES) sums = dot4(sums, load(row + k + j), load(weights + k + j));
+        }
+        products[v] = float(total(sums));
+    }
+}
+
+// products[i][v] = codes[rows[i]][v] . weights.
 inline void dots(const uint8_t* codes, int views, int length, const int64_t* rows, size_t count,
                  const uint8_t* weights, float* products) {
-    const size_t stride = size_t(views) * length;
+    const size_t stride = size_t(views) * length, ahead = 1 + 4096 / std::max<size_t>(stride, 1);
+    for (size_t i = 0; i < count; i++)
+        dot_views(codes + rows[i] * stride, codes + rows[std::min(i + ahead, count - 1)] * stride, views, length, weights,
+                  products + i * views);
+}
+
+// A drawing seldom shares a viewpoint with a stored view, but it lies near a blend of the closest ones.
+// For each row, with vectors x[v] = codes[v] - zero and products p[v] = x[v] . weights, the blend is
+// b = sum of max(0, 1 - (max p - p[v]) / window)^2 x[v]. Writes b . weights / |b|, and the best view.
+inline void blend(const uint8_t* codes, int views, int length, const int64_t* rows, size_t count,
+                  const uint8_t* weights, float zero, float window, float* matches, int64_t* best) {
+    float *products = scratch<float>(0, views), *shares = scratch<float>(1, views);
+    int32_t* near = scratch<int32_t>(0, views);
+    float offset = 0;
+    for (int k = 0; k < length; k++) offset += zero * int8_t(weights[k]);
     for (size_t i = 0; i < count; i++) {
-        const uint8_t* row = codes + rows[i] * stride;
-        const uint8_t* soon = codes + rows[std::min(i + (views > 1 ? 1 : 16), count - 1)] * stride;
-        for (int v = 0; v < views; v++) {
-            Ints sums = ints(0);
-            for (int k = v * length; k < (v + 1) * length; k += 64) {
-                SBSR_PREFETCH(soon + k);
-                SBSR_UNROLL
-                for (int j = 0; j < 64; j += 4 * LANES) sums = dot4(sums, load(row + k + j), load(weights + k - v * length + j));
-            }
-            *products++ = float(total(sums));
+        const uint8_t* row = codes + rows[i] * views * length;
+        dot_views(row, codes + rows[std::min(i + 1, count - 1)] * views * length, views, length, weights, products);
+        float top = products[0], sum = 0, product = 0;
+        int close = 0, first = 0;
+        for (int v = 1; v < views; v++) {
+            first = products[v] > top ? v : first;
+            top = products[v] > top ? products[v] : top;
         }
+        for (int v = 0; v < views; v++) {
+            shares[close] = 1 - (top - products[v]) / window;
+            near[close] = v;
+            close += shares[close] > 0;
+        }
+        for (int j = 0; j < close; j++) {
+            shares[j] *= shares[j];
+            sum += shares[j];
+            product += shares[j] * (products[near[j]] - offset);
+        }
+        Floats squares = floats(1e-9f);
+        for (int k = 0; k < length; k += 4 * LANES) {
+            Floats parts[4] = {floats(-zero * sum), floats(-zero * sum), floats(-zero * sum), floats(-zero * sum)};
+            for (int j = 0; j < close; j++) {
+                SBSR_UNROLL
+                for (int p = 0; p < 4; p++)
+                    parts[p] = mul_add(floats(shares[j]), load_codes(row + near[j] * length + k + p * LANES), parts[p]);
+            }
+            SBSR_UNROLL
+            for (int p = 0; p < 4; p++) squares = mul_add(parts[p], parts[p], squares);
+        }
+        matches[i] = product / std::sqrt(total(squares));
+        best[i] = first;
     }
 }

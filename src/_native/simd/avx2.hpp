@@ -46,6 +46,9 @@ inline Floats zip_high(Floats a, Floats b) {
     return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x31);
 }
 
+inline Floats load_codes(const uint8_t* from) {
+    return to_floats(_mm256_cvtepu8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from))));
+}
 inline void store_codes(uint8_t* to, Floats v) {
     Ints whole = _mm256_cvtps_epi32(_mm256_min_ps(larger(v, floats(0)), floats(127)));
     __m128i shorts = _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1));

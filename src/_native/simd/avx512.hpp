@@ -34,6 +34,9 @@ inline Floats zip_high(Floats a, Floats b) {
         a, _mm512_setr_epi32(8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31), b);
 }
 
+inline Floats load_codes(const uint8_t* from) {
+    return to_floats(_mm512_cvtepu8_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from))));
+}
 inline void store_codes(uint8_t* to, Floats v) {
     Ints whole = _mm512_cvtps_epi32(_mm512_min_ps(larger(v, floats(0)), floats(127)));
     _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm512_cvtepi32_epi8(whole));

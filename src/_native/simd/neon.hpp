@@ -36,6 +36,9 @@ inline unsigned above(Ints a, Ints b) {
 inline Floats zip_low(Floats a, Floats b) { return vzip1q_f32(a, b); }
 inline Floats zip_high(Floats a, Floats b) { return vzip2q_f32(a, b); }
 
+inline Floats load_codes(const uint8_t* from) {
+    return vcvtq_f32_u32(vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(read<uint32_t>(from))))));
+}
 inline void store_codes(uint8_t* to, Floats v) {
     uint16x4_t shorts = vmovn_u32(vcvtnq_u32_f32(vminq_f32(v, floats(127))));
     uint32_t quad = vget_lane_u32(vreinterpret_u32_u8(vmovn_u16(vcombine_u16(shorts, shorts))), 0);

@@ -47,6 +47,8 @@ inline unsigned above(Ints a, Ints b) {
 inline Floats zip_low(Floats a, Floats b) { SBSR_EACH(Floats, (i % 2 ? b : a).lane[i / 2]); }
 inline Floats zip_high(Floats a, Floats b) { SBSR_EACH(Floats, (i % 2 ? b : a).lane[(LANES + i) / 2]); }
 
+inline Floats load_codes(const uint8_t* from) { SBSR_EACH(Floats, from[i]); }
+
 // Rounds each value to the nearest of 0..127 and stores it as a byte.
 inline void store_codes(uint8_t* to, Floats v) {
     for (int i = 0; i < LANES; i++) to[i] = uint8_t(std::lrint(std::min(127.f, std::max(0.f, v.lane[i]))));

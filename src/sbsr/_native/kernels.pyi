@@ -17,6 +17,15 @@ def pool(responses: _Floats, weights: _Floats, floor: float, features: _Floats) 
 def dots(
     codes: NDArray[np.uint8], rows: NDArray[np.int64], weights: NDArray[np.int8], products: _Floats
 ) -> None: ...
+def blend(
+    codes: NDArray[np.uint8],
+    rows: NDArray[np.int64],
+    weights: NDArray[np.int8],
+    zero: float,
+    window: float,
+    matches: _Floats,
+    best: NDArray[np.int64],
+) -> None: ...
 
 class Quantiser:
     def __init__(

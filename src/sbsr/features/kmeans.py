@@ -28,7 +28,7 @@ def nearest_centroids(features: Floats, centroids: Floats) -> NDArray[np.intp]:
 
 
 def kmeans(features: Floats, count: int, seed: int = 0, rounds: int = 12) -> Floats:
-    """Lloyd's algorithm on up to a million of the features. Early rounds use fewer, doubling every second one."""
+    """Lloyd's algorithm on up to a million features. The sample doubles every second round."""
     if len(features) < count:
         raise UsageError(
             f"{len(features)} features cannot make {count} words; give more models or ask for fewer"

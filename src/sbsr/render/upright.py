@@ -17,7 +17,7 @@ DIRECTIONS = np.concatenate([AXES, _TURNS @ unit([1, 1 / _TRIBONACCI, _TRIBONACC
 """The six axes and the corners of a snub cube.
 
 The set is the same whichever axis is up, so one rendering serves several guesses. It differs from its
-mirror image, so a symmetric model, matched with mirrored sketches, is in effect seen from twice as many sides.
+mirror image, so a symmetric model, matched with mirrored sketches, is seen from twice as many sides.
 """
 ELEVATIONS = (0, 15, 27, 90, 58, -15)
 """Of the directions, in degrees, with those that people draw from most coming first."""

@@ -17,6 +17,7 @@ Floats = NDArray[np.float32]
 SETTINGS = GalifSettings(grid=16)
 EMBEDDING, WORDS = 128, 512
 """The vocabulary has twice as many words: word w + WORDS is the mirror image of w, and counts as w."""
+SHARPNESS, OWN_SHARE = 20, 0.25
 
 
 class Look(NamedTuple):
@@ -28,21 +29,7 @@ class Look(NamedTuple):
     @property
     def upright(self) -> float:
         """The log-odds that the drawing is the right way up."""
-        return float(self.outputs[2 * EMBEDDING])
-
-    @property
-    def certainty(self) -> float:
-        """How plainly it shows some kind of thing: the length of that embedding."""
-        kind = self.outputs[:EMBEDDING]
-        return float(kind @ kind) ** 0.5
-
-
-class Vectors(NamedTuple):
-    """Unit rows, one for each drawing."""
-
-    kind: Floats
-    shape: Floats
-    words: Floats
+        return 3 * float(self.outputs[2 * EMBEDDING]) + 2
 
 
 def unit_rows(rows: Floats) -> Floats:
@@ -57,6 +44,7 @@ class Encoder:
         array(assets, "words", np.float32, 2 * WORDS, SETTINGS.length)
         self._vocabulary = Vocabulary(assets)
         self._idf = array(assets, "idf", np.float32, WORDS)
+        self._prototypes = array(assets, "prototypes", np.float32, len(assets["prototypes"]), EMBEDDING)
         if self._network.outputs <= 2 * EMBEDDING:
             raise ValueError("the network has too few outputs")
 
@@ -69,17 +57,36 @@ class Encoder:
         responses, outputs = self.look(ink)
         return Look(responses, (outputs + self._network(mirrored(responses))) / 2)
 
-    def vectors(self, looks: list[Look]) -> Vectors:
-        embeddings = unit_rows(
-            np.array([look.outputs[: 2 * EMBEDDING] for look in looks]).reshape(-1, 2, EMBEDDING)
-        )
-        counts = np.array(
-            [self._vocabulary.counts(self._descriptor.features(look.responses)) for look in looks], np.float32
-        )
-        words = unit_rows(np.sqrt(counts[:, :WORDS] + counts[:, WORDS:]) * self._idf)
-        return Vectors(embeddings[:, 0], embeddings[:, 1], words)
+    def shapes(self, looks: list[Look]) -> Floats:
+        """A unit row for each drawing."""
+        return unit_rows(np.array([look.outputs[EMBEDDING : 2 * EMBEDDING] for look in looks]))
 
-    def pooled(self, looks: list[Look]) -> Floats:
-        """One unit vector of kind and one of shape, end to end, for all the views of a thing."""
-        outputs = np.array([look.outputs[: 2 * EMBEDDING] for look in looks])
-        return unit_rows(outputs.sum(axis=0).reshape(2, EMBEDDING)).ravel()
+    def words(self, look: Look) -> Floats:
+        """The unit vector of sqrt(tf) x idf."""
+        counts = self._vocabulary.counts(self._descriptor.features(look.responses))
+        return unit_rows(np.sqrt(counts[:WORDS] + counts[WORDS:], dtype=np.float32) * self._idf)
+
+    def clarities(self, looks: list[Look]) -> Floats:
+        """How plainly each drawing shows an upright thing of a known kind, from 0 to 1."""
+        upright = (1 + np.tanh(np.array([look.upright for look in looks], np.float32) / 2)) / 2
+        clarities: Floats = self._chances(_kinds(looks)).max(axis=1) ** 2 * upright
+        return clarities
+
+    def kind(self, looks: list[Look]) -> Floats:
+        """One vector for all the drawings of a thing, drawn towards the known kinds that it resembles.
+
+        It is shorter when those are many or none, so a doubtful kind leaves the ranking to the shape.
+        """
+        kinds = _kinds(looks)
+        kind = kinds[0] if len(looks) == 1 else unit_rows(self.clarities(looks) @ kinds)
+        drawn: Floats = OWN_SHARE * kind + (1 - OWN_SHARE) * (self._chances(kind) @ self._prototypes)
+        return drawn
+
+    def _chances(self, kinds: Floats) -> Floats:
+        odds = np.exp(SHARPNESS * (kinds @ self._prototypes.T))
+        chances: Floats = odds / odds.sum(axis=-1, keepdims=True)
+        return chances
+
+
+def _kinds(looks: list[Look]) -> Floats:
+    return unit_rows(np.array([look.outputs[:EMBEDDING] for look in looks]))

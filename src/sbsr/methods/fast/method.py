@@ -12,7 +12,7 @@ from sbsr.inputs.sketches import Sketch
 from sbsr.methods.contract import Arrays, Description, Match, Method, Query, Shelf, Signature
 from sbsr.methods.fast.encoder import EMBEDDING, Encoder, Floats, unit_rows
 from sbsr.methods.fast.scoring import Blend, Probe, gathered, matching_views, score, shortlist_size
-from sbsr.methods.fast.signature import BAGS, KINDS, LAYOUT, SHAPES, SUMMARY
+from sbsr.methods.fast.signature import BAGS, LAYOUT, SHAPES, SUMMARY
 from sbsr.methods.ranking import Lineup, Positions, ranked
 from sbsr.methods.stored import array, checking, shipped_arrays
 from sbsr.render.upright import CAMERAS
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
     from sbsr.methods.fast.subjects import MeshSubject, StrokeSubject
 
 BLENDS = {
-    "sketch": Blend(outline=0.5, neighbours=0.6, shape=0.4, exact=3, kind=0.3, words=0.3, proportions=0),
-    "air": Blend(outline=0.5, neighbours=0.6, shape=0.4, exact=3, kind=0.3, words=0.1, proportions=0),
-    "example": Blend(outline=1, neighbours=0.2, shape=1, exact=1, kind=0.2, words=0.1, proportions=2),
+    "sketch": Blend(outline=0.3, shape=0.1, exact=2.6, words=0.1, neighbours=0.3, proportions=0),
+    "air": Blend(outline=0.3, shape=0.5, exact=2.6, words=0, neighbours=0.3, proportions=0),
+    "example": Blend(outline=1, shape=1, exact=2, words=0.1, neighbours=0.2, proportions=2),
 }
 AIR_CAMERAS = orbit([30, 0, 90, 120, 60, 150, 210, 300], [20, 0, 0, 20, 15, 15, 20, 20])
 EXAMPLE_VIEWS = [4, 0, 1, 6, 9, 12]
@@ -64,12 +64,13 @@ class Fast(Method[Arrays]):
         from sbsr.methods.fast.survey import survey
 
         poses, looks, thumbnail = survey(subject, self._encoder)
-        vectors = self._encoder.vectors(looks)
+        shapes = self._encoder.shapes(looks)
         signature = {
-            "summary": SUMMARY.encode(self._encoder.pooled(looks)),
-            "kinds": KINDS.encode(vectors.kind),
-            "shapes": SHAPES.encode(vectors.shape),
-            "bags": BAGS.encode(vectors.words),
+            "summary": SUMMARY.encode(
+                np.concatenate([self._encoder.kind(looks), unit_rows(shapes.sum(axis=0))])
+            ),
+            "shapes": SHAPES.encode(shapes),
+            "bags": BAGS.encode(np.array([self._encoder.words(look) for look in looks])),
             "frame": subject.frame.astype(np.float32),
             "poses": poses,
             "proportions": subject.proportions,
@@ -113,18 +114,19 @@ class Fast(Method[Arrays]):
         ]
 
     def probe(self, query: Query) -> Probe:
-        if isinstance(query, Sketch):
-            kind, shapes, words = self._encoder.vectors([self._encoder.look_both_ways(ink_of(query.pixels))])
-            return Probe(kind[0], shapes, words[0], None, self._blends["sketch"])
         if isinstance(query, Mapping):
             kind = SUMMARY.decode(query["summary"])[0, :EMBEDDING]
-            shapes, words = (
-                SHAPES.decode(query["shapes"][EXAMPLE_VIEWS]),
-                BAGS.decode(query["bags"][EXAMPLE_VIEWS[0]]),
-            )
-            return Probe(kind, unit_rows(shapes), words, query["proportions"], self._blends["example"])
-        from sbsr.methods.fast.subjects import StrokeSubject
+            shapes = unit_rows(SHAPES.decode(query["shapes"][EXAMPLE_VIEWS]))
+            words = BAGS.decode(query["bags"][EXAMPLE_VIEWS[0]])
+            return Probe(kind, shapes, words, query["proportions"], self._blends["example"])
+        encoder = self._encoder
+        if isinstance(query, Sketch):
+            looks, blend = [encoder.look_both_ways(ink_of(query.pixels))], self._blends["sketch"]
+        else:
+            from sbsr.methods.fast.subjects import StrokeSubject
 
-        looks = [self._encoder.look(ink) for ink in StrokeSubject(query).drawings(AIR_CAMERAS)]
-        _, shapes, words = self._encoder.vectors(looks)
-        return Probe(self._encoder.pooled(looks)[:EMBEDDING], shapes, words[0], None, self._blends["air"])
+            looks, blend = (
+                list(map(encoder.look, StrokeSubject(query).drawings(AIR_CAMERAS))),
+                self._blends["air"],
+            )
+        return Probe(encoder.kind(looks), encoder.shapes(looks), encoder.words(looks[0]), None, blend)

@@ -1,7 +1,7 @@
-"""Scoring in three rounds, each of which looks more closely at fewer models.
+"""Scoring in two rounds: every model by its summary, then a shortlist view by view.
 
-Each round adds a positive amount to the scores of those still in, so the order of the first k does not
-depend on k, and the rounds depend on nothing but the eligible models.
+The second round only adds to the scores of the best, and the shortlist depends on nothing but the eligible
+models. So the order of the first k does not depend on k, nor on how the models were added.
 """
 
 from typing import Any, NamedTuple
@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from sbsr.methods.fast.codes import Picks
 from sbsr.methods.fast.encoder import EMBEDDING, unit_rows
-from sbsr.methods.fast.signature import BAGS, KINDS, SHAPES, SUMMARY
-from sbsr.methods.ranking import Lineup, Positions, best, row_maxima
+from sbsr.methods.fast.signature import BAGS, SHAPES, SUMMARY
+from sbsr.methods.ranking import Lineup, Positions, best
 
 Floats = NDArray[np.float32]
-FINALISTS = 64
 NEIGHBOURS = 8
+EXACT_POWER = 5
 
 
 class Blend(NamedTuple):
@@ -24,25 +24,25 @@ class Blend(NamedTuple):
 
     outline: float
     """The shape pooled over all views."""
-    neighbours: float
-    """Being of one kind with the best other matches."""
     shape: float
-    """The best view's shape."""
+    """The shape from the closest views."""
     exact: float
     """The same to a high power, which singles out the very model that was drawn."""
-    kind: float
-    """The best view's kind."""
     words: float
+    """The words of the closest view."""
+    neighbours: float
+    """Being of one kind with the best matches."""
     proportions: float
 
 
 class Probe(NamedTuple):
-    """A query's unit vectors."""
+    """A query's vectors."""
 
     kind: Floats
     shapes: Floats
-    """A row for each of the query's views."""
+    """A unit row for each of the query's views."""
     words: Floats
+    """Of its first view."""
     proportions: Floats | None
     blend: Blend
 
@@ -59,33 +59,24 @@ def score(probe: Probe, lineup: Lineup, eligible: Positions, shortlisted: int) -
 
     shortlist = best(values, shortlisted)
     picks = lineup.split(eligible[shortlist])
-    shape = np.mean([row_maxima(SHAPES.cosines(view, picks)) for view in probe.shapes], axis=0).clip(0)
-    scores = values[shortlist] + blend.shape * shape
+    matches = [SHAPES.closest(view, picks) for view in probe.shapes]
+    shape = np.maximum(sum(cosines for cosines, _ in matches) / np.float32(len(matches)), 0)
+    words = BAGS.cosines_at(probe.words, picks, matches[0][1])
+    scores = values[shortlist] + blend.shape * shape + blend.exact * shape**EXACT_POWER + blend.words * words
     if probe.proportions is not None:
         gaps = gathered("proportions", picks) - probe.proportions
         scores += blend.proportions / (1 + 10 * np.sqrt(np.vecdot(gaps, gaps)))
 
-    leaders = best(scores, NEIGHBOURS)
-    consensus = SUMMARY.decode(gathered("summary", lineup.split(eligible[shortlist[leaders]]))).mean(axis=0)[
-        0
-    ]
-    consensus[EMBEDDING:] *= blend.outline
-    scores += blend.neighbours * SUMMARY.cosines(consensus, picks).ravel().clip(0) + blend.exact * shape**8
-
-    finalists = best(scores, FINALISTS)
-    picks = lineup.split(eligible[shortlist[finalists]])
-    views = blend.kind * KINDS.cosines(probe.kind, picks) + blend.words * BAGS.cosines(probe.words, picks)
-    scores[finalists] += row_maxima(views).clip(0)
-    values[shortlist] = scores
+    leaders = lineup.split(eligible[shortlist[best(scores, NEIGHBOURS)]])
+    consensus = SUMMARY.decode(gathered("summary", leaders)).mean(axis=0)[0]
+    consensus[EMBEDDING:] = 0
+    values[shortlist] = scores + blend.neighbours * np.maximum(SUMMARY.cosines(consensus, picks).ravel(), 0)
     return values
 
 
 def matching_views(probe: Probe, picks: Picks) -> Positions:
     """For each picked model, the view most like the query's first."""
-    views: Positions = (SHAPES.cosines(probe.shapes[0], picks) + KINDS.cosines(probe.kind, picks)).argmax(
-        axis=1
-    )
-    return views
+    return SHAPES.closest(probe.shapes[0], picks)[1]
 
 
 def gathered(name: str, picks: Picks) -> NDArray[Any]:

@@ -10,12 +10,11 @@ from sbsr.render.upright import VIEWS
 
 SUMMARY = Field("summary", 1, 2 * EMBEDDING, 64, 200)
 """The whole model's kind and then its shape, each pooled over its views."""
-KINDS = Field("kinds", VIEWS, EMBEDDING, 64, 200)
 SHAPES = Field("shapes", VIEWS, EMBEDDING, 64, 200)
 BAGS = Field("bags", VIEWS, WORDS, 0, 300)
 
 LAYOUT: dict[str, tuple[DTypeLike, tuple[int, ...]]] = {
-    **{field.name: (np.uint8, (field.views, field.length)) for field in (SUMMARY, KINDS, SHAPES, BAGS)},
+    **{field.name: (np.uint8, (field.views, field.length)) for field in (SUMMARY, SHAPES, BAGS)},
     "frame": (np.float32, (3, 3)),
     "poses": (np.uint8, (VIEWS, 2)),
     "proportions": (np.float32, (proportions.LENGTH,)),

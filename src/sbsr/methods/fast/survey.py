@@ -45,7 +45,7 @@ def survey(subject: MeshSubject | StrokeSubject, encoder: Encoder) -> Survey:
     if isinstance(subject, StrokeSubject):
         odds[Y_UP] = np.inf
     if (subject.frame == np.eye(3)).all():
-        odds[USUAL_UPS] += 1
+        odds[USUAL_UPS] += 2
         ups = {int(odds.argmax()), *USUAL_UPS}
     else:
         ups = set(odds.argsort()[-2:].tolist())
@@ -53,5 +53,5 @@ def survey(subject: MeshSubject | StrokeSubject, encoder: Encoder) -> Survey:
     poses = [(up, direction) for up in likeliest for direction in RANKED[up, : VIEWS // len(ups)].tolist()]
     render(poses)
     looks = [look(*pose) for pose in poses]
-    clearest = max(range(SIDES, 3 * SIDES), key=lambda i: looks[i].certainty)
+    clearest = SIDES + int(encoder.clarities(looks[SIDES : 3 * SIDES]).argmax())
     return Survey(np.array(poses, np.uint8), looks, subject.thumbnail(CAMERAS[poses[clearest]]))

@@ -1,0 +1,118 @@
+"""`fast` with its shipped weights, on generated models."""
+
+import numpy as np
+import pytest
+import trimesh
+from scipy.spatial.transform import Rotation
+
+from bench.drawings import STYLES, drawing_of
+from sbsr import Index, Sketch, Sketch3D, StoreError, demo
+from sbsr.inputs.meshes import Geometry
+from sbsr.methods.contract import Shelf
+from sbsr.methods.fast import Fast
+from sbsr.methods.fast.scoring import score
+from sbsr.methods.ranking import Lineup, best, ranked
+from sbsr.methods.stored import shipped_arrays
+from sbsr.render.upright import AXES
+from sbsr.shapes.everyday import FAMILIES
+
+CHAIR = Sketch.from_strokes(demo.drawn_chair())
+
+
+def mesh(family, seed=1):
+    solid = FAMILIES[family](np.random.default_rng(seed))
+    return trimesh.Trimesh(solid.vertices, solid.faces, process=False)
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fast")
+    demo.write_models(folder / "models", each=3)
+    index = Index.create(folder / "index")
+    index.add(folder / "models")
+    return index
+
+
+def test_it_is_the_default_and_small(index):
+    assert index.info().method == "fast"
+    assert sum(array.nbytes for array in shipped_arrays("fast").values()) < 5e6
+
+
+@pytest.mark.parametrize("style", [style for style in STYLES if style != "half finished"])
+def test_a_chair_finds_chairs_however_it_is_drawn(index, style):
+    hits = index.search(STYLES[style](CHAIR.to_image(), np.random.default_rng(0)), k=2)
+    assert [hit.path.parent.name for hit in hits] == ["chair", "chair"]
+
+
+def test_a_mirrored_sketch_scores_the_same(index):
+    plain, mirrored = (
+        {h.id: h.score for h in index.search(p, 99)} for p in (CHAIR.pixels, CHAIR.pixels[:, ::-1])
+    )
+    assert mirrored == pytest.approx(plain, abs=0.03)
+
+
+def test_a_hit_is_seen_upright(index):
+    view = index.search(CHAIR)[0].view
+    assert view.up[1] > 0.7 and view.direction[1] > -0.3
+
+
+@pytest.mark.parametrize("family", ["chair", "car_sedan", "tablelamp"])
+@pytest.mark.parametrize("angles", [(0, 0, 0), (90, 0, 0), (180, 0, 0), (20, 110, 57)])
+def test_up_is_found_however_the_model_lies(family, angles):
+    turn, model = Rotation.from_euler("xyz", angles, degrees=True).as_matrix(), mesh(family)
+    signature = (
+        Fast.shipped().describe(Geometry(model.vertices @ turn.T, model.faces.astype(np.int32))).signature
+    )
+    assert AXES[signature["poses"][0, 0]] @ signature["frame"] @ turn[:, 1] > 0.95
+
+
+@pytest.mark.parametrize("family", ["chair", "mug", "airplane", "vase"])
+def test_a_moved_scaled_turned_and_remeshed_copy_comes_first(index, family):
+    copy = mesh(family, 2).subdivide()
+    copy.vertices = Rotation.random(None, 3).apply(np.array(copy.vertices)) * 25.4 + 1000
+    assert index.search(copy)[0].path.stem == f"{family}-2"
+
+
+def test_a_drawing_of_a_model_finds_that_model(index):
+    rng = np.random.default_rng(0)
+    firsts = [
+        index.search(drawing_of(Geometry.from_trimesh(mesh(family, 3)), rng))[0].path.stem == f"{family}-3"
+        for family in FAMILIES
+    ]
+    assert np.mean(firsts) > 0.8
+
+
+@pytest.mark.parametrize("heading", [0, 37, 200])
+def test_a_table_drawn_in_the_air_finds_a_table_at_any_heading(index, heading):
+    corners = np.array([[-1, 1, -0.6], [1, 1, -0.6], [1, 1, 0.6], [-1, 1, 0.6], [-1, 1, -0.6]])
+    legs = [[corner * (0.9, 1, 0.9), corner * (0.9, 0, 0.9)] for corner in corners[:4]]
+    turn = Rotation.from_euler("y", heading, degrees=True)
+    sketch = Sketch3D.from_strokes(turn.apply(stroke) for stroke in [corners, corners * (1, 0.93, 1), *legs])
+    assert index.search(sketch)[0].path.parent.name == "table"
+
+
+def test_the_shortlist_stays_ahead_of_the_rest():
+    fast = Fast.shipped()
+    signatures = [fast.describe(Geometry.from_trimesh(mesh(family))).signature for family in FAMILIES]
+    live = np.ones(len(signatures), bool)
+    lineup = Lineup([Shelf(fast.pack(signatures), live, live)])
+    few, every = (score(fast.probe(CHAIR), lineup, lineup.eligible(), size) for size in (4, len(live)))
+    assert few.argmax() == every.argmax() == list(FAMILIES).index("chair")
+    assert (
+        np.count_nonzero(few >= np.sort(few)[-4]) == 4
+        and (few[few.argsort()[:-4]] <= every[few.argsort()[:-4]]).all()
+    )
+
+
+@pytest.mark.parametrize("name", ["prototypes", "idf", "net_weights3", "packed"])
+def test_assets_that_do_not_fit_are_a_damaged_index(name):
+    assets = shipped_arrays("fast")
+    with pytest.raises(StoreError, match="damaged"):
+        Fast.from_assets(assets | {name: np.ascontiguousarray(assets[name][..., :-1])})
+
+
+@pytest.mark.parametrize("k", [1, 7, 50, 200])
+def test_choosing_the_best_is_a_stable_sort(k):
+    scores = np.random.default_rng(k).integers(9, size=100).astype(np.float32)
+    expected = np.argsort(-scores, kind="stable")[:k]
+    assert ranked(scores, k).tolist() == expected.tolist() and best(scores, k).tolist() == sorted(expected)
