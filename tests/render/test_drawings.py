@@ -13,6 +13,7 @@ from sbsr.render import depth
 from sbsr.render.frame import find_frame
 from sbsr.render.lines import CREASE, SILHOUETTE, lift, line_drawings, trace
 from sbsr.render.pictures import shaded
+from sbsr.render.skin import skinned
 from sbsr.render.surface import prepare
 from sbsr.render.upright import AXES, CAMERAS, DIRECTIONS, RANKED
 from sbsr.render.views import View, orbit, uniform_cameras, uniform_directions
@@ -134,3 +135,12 @@ def test_the_frame_is_found_again_after_a_turn(family):
     assert np.abs(found).max(axis=1) == pytest.approx(1, abs=0.01) and np.linalg.det(found) == pytest.approx(
         1
     )
+
+
+def test_a_net_of_strokes_is_skinned_to_its_outline():
+    along, across = np.meshgrid(np.linspace(0, 1, 300), np.linspace(0, 1, 6))
+    net = np.concatenate([np.dstack(pair).reshape(-1, 2) for pair in ((along, across), (across, along))])
+    ink = skinned(np.pad(net, ((0, 0), (0, 1))), orbit(0, 0))
+    outline, inside = ink[ink[:, 3] == SILHOUETTE], ink[ink[:, 3] != SILHOUETTE]
+    assert np.abs(outline[:, :2] - 63.5).max(axis=1) == pytest.approx(54, abs=0.5)
+    assert len(inside) > 800 and inside[:, 2].max() < 0.2

@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, TypeAlias
 
-import numpy as np
 from PIL import Image
 
 from sbsr.errors import Error, UsageError
@@ -18,6 +17,7 @@ from sbsr.inputs.meshes import MESH_SUFFIXES, read_geometry
 from sbsr.inputs.sketches import Sketch
 from sbsr.inputs.sketches.photograph import Photo
 from sbsr.render.views import View, orbit
+from sbsr.render.wireframe import wireframe
 
 if TYPE_CHECKING:
     from sbsr.search import Hit, Index, Model
@@ -59,9 +59,7 @@ def query_picture(query: Pictured) -> Image.Image:
         else:
             query = Sketch.from_file(path)
     if isinstance(query, Sketch3D):
-        right, up, _ = THREE_QUARTERS.camera()
-        strokes = query.strokes or query.points[:: 1 + len(query.points) // 5000, None]
-        query = Sketch.from_strokes([stroke @ np.stack([right, -up], axis=1) for stroke in strokes])
+        query = wireframe(query, THREE_QUARTERS.camera())
     return query.to_image()
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from sbsr.render.views import cameras
+
 Samples = NDArray[np.float32]
 Frame = NDArray[np.float64]
 VOXELS = 28
@@ -13,21 +15,30 @@ FILE_BONUS = 0.2
 def find_frame(points: Samples, normals: Samples) -> Frame:
     """A rotation whose rows are the model's axes, in no particular order, from samples of its surface.
 
-    The candidates are the file's axes, the principal axes, and those turned to lie along most normals.
-    The one wins in which the model is most symmetric, has most flat faces and fits the smallest box.
+    The candidates are the file's axes, the principal axes, and those squared to the normals or to a large
+    flat side. The one wins in which the model is most symmetric, most flat-sided and smallest.
     """
     centred = np.ascontiguousarray((points - points.mean(axis=0)).T)
     normals = np.ascontiguousarray(normals.T)
     principal = np.linalg.eigh((centred @ centred.T).astype(np.float64))[1].T
     principal[2] = np.cross(principal[0], principal[1])
-    squared = _squared(principal, normals, [0, 1, 2] * 3)
-    frames = np.array(
-        [np.eye(3), squared, principal, *(_squared(principal, normals, [axis]) for axis in range(3))]
-    )
+    starts = [(principal, [0, 1, 2] * 3), (principal, []), *((principal, [axis]) for axis in range(3))]
+    starts += [(frame, [2]) for frame in _flat_sides(normals)]
+    frames = np.array([np.eye(3), *(_squared(frame, normals, pivots) for frame, pivots in starts)])
     fits = _fits(frames.astype(np.float32), centred, normals)
     fits[0] += FILE_BONUS
     frame: Frame = frames[fits.argmax()]
     return frame
+
+
+def _flat_sides(normals: Samples) -> list[Frame]:
+    """Frames whose last axes are the two commonest normals."""
+    some = normals[:, ::16]
+    alike = np.abs(some.T @ some) > 0.999
+    first = alike.sum(axis=1).argmax()
+    second = (alike.sum(axis=1) * ~alike[first]).argmax()
+    sides = [side for side in some.T[[first, second]].astype(np.float64) if side.any()]
+    return [cameras(side, np.eye(3)[np.abs(side).argmin()]) for side in sides]
 
 
 def _squared(frame: Frame, normals: Samples, pivots: list[int]) -> Frame:

@@ -72,13 +72,13 @@ class Encoder:
         clarities: Floats = self._chances(_kinds(looks)).max(axis=1) ** 2 * upright
         return clarities
 
-    def kind(self, looks: list[Look]) -> Floats:
+    def kind(self, looks: list[Look], shares: Floats | float = 1) -> Floats:
         """One vector for all the drawings of a thing, drawn towards the known kinds that it resembles.
 
         It is shorter when those are many or none, so a doubtful kind leaves the ranking to the shape.
         """
         kinds = _kinds(looks)
-        kind = kinds[0] if len(looks) == 1 else unit_rows(self.clarities(looks) @ kinds)
+        kind = kinds[0] if len(looks) == 1 else unit_rows((shares * self.clarities(looks)) @ kinds)
         drawn: Floats = OWN_SHARE * kind + (1 - OWN_SHARE) * (self._chances(kind) @ self._prototypes)
         return drawn
 

@@ -16,7 +16,7 @@ from sbsr.methods.fast.signature import BAGS, LAYOUT, SHAPES, SUMMARY
 from sbsr.methods.ranking import Lineup, Positions, ranked
 from sbsr.methods.stored import array, checking, shipped_arrays
 from sbsr.render.upright import CAMERAS
-from sbsr.render.views import View, orbit
+from sbsr.render.views import View
 
 if TYPE_CHECKING:
     from sbsr.inputs.air import Sketch3D
@@ -25,10 +25,9 @@ if TYPE_CHECKING:
 
 BLENDS = {
     "sketch": Blend(outline=0.3, shape=0.1, exact=2.6, words=0.1, neighbours=0.3, proportions=0),
-    "air": Blend(outline=0.3, shape=0.5, exact=2.6, words=0, neighbours=0.3, proportions=0),
+    "air": Blend(outline=0.3, shape=2, exact=2.6, words=0, neighbours=0.3, proportions=0.5),
     "example": Blend(outline=1, shape=1, exact=2, words=0.1, neighbours=0.2, proportions=2),
 }
-AIR_CAMERAS = orbit([30, 0, 90, 120, 60, 150, 210, 300], [20, 0, 0, 20, 15, 15, 20, 20])
 EXAMPLE_VIEWS = [4, 0, 1, 6, 9, 12]
 
 
@@ -114,19 +113,30 @@ class Fast(Method[Arrays]):
         ]
 
     def probe(self, query: Query) -> Probe:
+        encoder, proportions = self._encoder, None
         if isinstance(query, Mapping):
-            kind = SUMMARY.decode(query["summary"])[0, :EMBEDDING]
-            shapes = unit_rows(SHAPES.decode(query["shapes"][EXAMPLE_VIEWS]))
-            words = BAGS.decode(query["bags"][EXAMPLE_VIEWS[0]])
-            return Probe(kind, shapes, words, query["proportions"], self._blends["example"])
-        encoder = self._encoder
+            return Probe(
+                SUMMARY.decode(query["summary"])[0, :EMBEDDING],
+                unit_rows(SHAPES.decode(query["shapes"][EXAMPLE_VIEWS])),
+                np.full(len(EXAMPLE_VIEWS), 1 / len(EXAMPLE_VIEWS), np.float32),
+                BAGS.decode(query["bags"][EXAMPLE_VIEWS[0]]),
+                query["proportions"],
+                self._blends["example"],
+            )
         if isinstance(query, Sketch):
-            looks, blend = [encoder.look_both_ways(ink_of(query.pixels))], self._blends["sketch"]
+            looks, shares = [encoder.look_both_ways(ink_of(query.pixels))], np.ones(1, np.float32)
         else:
             from sbsr.methods.fast.subjects import StrokeSubject
 
-            looks, blend = (
-                list(map(encoder.look, StrokeSubject(query).drawings(AIR_CAMERAS))),
-                self._blends["air"],
-            )
-        return Probe(encoder.kind(looks), encoder.shapes(looks), encoder.words(looks[0]), None, blend)
+            subject = StrokeSubject(query)
+            drawings, shares = subject.telling_drawings()
+            looks, proportions = list(map(encoder.look, drawings)), subject.proportions[-3:]
+        blend = self._blends["sketch" if proportions is None else "air"]
+        return Probe(
+            encoder.kind(looks, shares),
+            encoder.shapes(looks),
+            shares,
+            encoder.words(looks[0]),
+            proportions,
+            blend,
+        )

@@ -4,6 +4,7 @@ The second round only adds to the scores of the best, and the shortlist depends 
 models. So the order of the first k does not depend on k, nor on how the models were added.
 """
 
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,9 +42,12 @@ class Probe(NamedTuple):
     kind: Floats
     shapes: Floats
     """A unit row for each of the query's views."""
+    shares: Floats
+    """How much each view counts. They sum to 1."""
     words: Floats
     """Of its first view."""
     proportions: Floats | None
+    """All of them or, of strokes, only the spreads at their end."""
     blend: Blend
 
 
@@ -54,17 +58,19 @@ def shortlist_size(models: int) -> int:
 def score(probe: Probe, lineup: Lineup, eligible: Positions, shortlisted: int) -> Floats:
     """The scores of the eligible models, in their order."""
     blend = probe.blend
-    summary = np.concatenate([probe.kind, np.float32(blend.outline) * unit_rows(probe.shapes.sum(axis=0))])
+    summary = np.concatenate([probe.kind, np.float32(blend.outline) * unit_rows(probe.shares @ probe.shapes)])
     values = SUMMARY.cosines(summary, lineup.split(eligible)).ravel()
 
     shortlist = best(values, shortlisted)
     picks = lineup.split(eligible[shortlist])
     matches = [SHAPES.closest(view, picks) for view in probe.shapes]
-    shape = np.maximum(sum(cosines for cosines, _ in matches) / np.float32(len(matches)), 0)
+    shape = np.maximum(
+        reduce(np.add, (share * match[0] for share, match in zip(probe.shares, matches, strict=True))), 0
+    )
     words = BAGS.cosines_at(probe.words, picks, matches[0][1])
     scores = values[shortlist] + blend.shape * shape + blend.exact * shape**EXACT_POWER + blend.words * words
     if probe.proportions is not None:
-        gaps = gathered("proportions", picks) - probe.proportions
+        gaps = gathered("proportions", picks)[:, -len(probe.proportions) :] - probe.proportions
         scores += blend.proportions / (1 + 10 * np.sqrt(np.vecdot(gaps, gaps)))
 
     leaders = lineup.split(eligible[shortlist[best(scores, NEIGHBOURS)]])

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Cameras = NDArray[np.float64]
 SAMPLES = 4096
 SIZE = 240
+TELLING = orbit([0, 90, 30, 120, 0], [0, 0, 20, 20, 90])
 
 
 class MeshSubject:
@@ -53,9 +54,9 @@ class StrokeSubject:
 
     def __init__(self, sketch: Sketch3D) -> None:
         self._sketch = sketch
-        longest = float(np.ptp(sketch.points.T, axis=1).max())
+        longest = float(np.ptp(sketch.points.T.copy(), axis=1).max())
         points = sketch.resampled(longest / PROJECTED).points
-        self._points = ((points - points[0]) / longest).astype(np.float32)
+        self._points = ((points - points[0]) / longest).astype(np.float32, order="F")
         some = self._points[:: 1 + len(points) // 500]
         headings = orbit(np.arange(0, 90, 3), 0)
         width, depth = np.ptp(headings[:, ::2] @ some.T, axis=2).T
@@ -64,6 +65,16 @@ class StrokeSubject:
 
     def drawings(self, cameras: Cameras) -> list[Ink]:
         return [project(self._points, camera) for camera in (cameras @ self.frame).astype(np.float32)]
+
+    def telling_drawings(self) -> tuple[list[Ink], NDArray[np.float32]]:
+        """Drawings to search with, each as it is and skinned, and their shares. End-on views tell little."""
+        from sbsr.render.skin import skinned
+
+        cameras = (TELLING @ self.frame).astype(np.float32)
+        sizes = np.ptp(cameras[:, :2] @ self._points.T, axis=2).max(axis=1) ** 3
+        kept = [i for i in np.argsort(-sizes, kind="stable") if sizes[i] > sizes.max() / 5]
+        drawings = [view(self._points, cameras[i]) for i in kept for view in (project, skinned)]
+        return drawings, sizes[kept].repeat(2) / (2 * sizes[kept].sum())
 
     def thumbnail(self, camera: Cameras) -> bytes:
         from sbsr.render.wireframe import sketch_thumbnail
