@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbsr._native import kernels
-from sbsr.errors import UsageError
 from sbsr.features.canvas import CANVAS
+from sbsr.features.limits import check_ranges
 
 Floats = NDArray[np.float32]
 BAND, MAP = 128, 64
@@ -35,12 +35,8 @@ class GalifSettings:
     """Key points along each side of the drawing."""
 
     def __post_init__(self) -> None:
-        counts = {"orientations": 16, "cells": 16, "grid": 64}
-        shares = {"peak_frequency": 0.5, "line_width": 1, "anisotropy": 100, "feature_size": 1}
-        for name, most in (counts | shares).items():
-            value = getattr(self, name)
-            if not isinstance(value, int if name in counts else int | float) or not 0 < value <= most:
-                raise UsageError(f"{name} is {value!r}; give a number above 0 and up to {most}")
+        check_ranges(self, orientations=16, cells=16, grid=64)
+        check_ranges(self, peak_frequency=0.5, line_width=1.0, anisotropy=100.0, feature_size=1.0)
 
     @property
     def length(self) -> int:
@@ -63,7 +59,7 @@ class Descriptor:
         return responses
 
     def features(self, responses: Floats) -> Floats:
-        """A unit row for each key point whose patch is not blank, ordered by cell column, cell row, filter."""
+        """A unit row for each patch that is not blank, ordered by cell column, cell row and filter."""
         features = np.empty((self.settings.grid**2, self.settings.length), np.float32)
         return features[: kernels.pool(responses, self._weights, BLANK, features)]
 
