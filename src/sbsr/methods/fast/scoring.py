@@ -55,11 +55,13 @@ def shortlist_size(models: int) -> int:
     return min(max(400, models // 25), 4000)
 
 
-def score(probe: Probe, lineup: Lineup, eligible: Positions, shortlisted: int) -> Floats:
-    """The scores of the eligible models, in their order."""
+def score(
+    probe: Probe, lineup: Lineup, eligible: Positions, shortlisted: int, prior: Floats | float = 0
+) -> Floats:
+    """The scores of the eligible models, in their order, on top of any `prior` scores."""
     blend = probe.blend
     summary = np.concatenate([probe.kind, np.float32(blend.outline) * unit_rows(probe.shares @ probe.shapes)])
-    values = SUMMARY.cosines(summary, lineup.split(eligible)).ravel()
+    values = SUMMARY.cosines(summary, lineup.split(eligible)).ravel() + prior
 
     shortlist = best(values, shortlisted)
     picks = lineup.split(eligible[shortlist])
