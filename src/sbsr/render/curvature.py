@@ -79,7 +79,8 @@ def _vertex_normals(faces: NDArray[np.int32], crosses: Floats, weights: Floats, 
                 weight = -weight
             for axis in range(3):
                 total[axis] += weight * crosses[face, axis]
-    return sums / np.maximum(np.sqrt((sums * sums).sum(axis=1)), 1e-30).reshape(-1, 1)
+    sums /= np.maximum(np.sqrt((sums * sums).sum(axis=1)), 1e-30).reshape(-1, 1)
+    return sums
 
 
 @numba.njit(nogil=True, cache=True)

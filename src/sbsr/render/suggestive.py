@@ -47,7 +47,7 @@ def suggestive_ink(surface: Surface, curvature: Curvature, view: DepthMap, camer
     farthest = np.max([view.depth[top + down, left + right] for down in (0, 1) for right in (0, 1)], axis=0)
     seen = (0.5 - z / DEPTH_SPAN < farthest + DEPTH_SLACK / view.range) & (farthest < 1)
     ink = np.column_stack([x, y, lengths[segment] / steps[segment], np.full(len(x), CONTOUR)])
-    return ink[seen].astype(np.float32)
+    return np.asarray(ink[seen], np.float32)
 
 
 @numba.njit(nogil=True, cache=True)

@@ -79,7 +79,7 @@ class Trials:
             )
         return {
             "measures": score_each(relevance),
-            "views": np.mean([len(saved["poses"]) for saved in renderings]),
+            "views": np.asarray(np.mean([len(saved["poses"]) for saved in renderings])),
         }
 
     def _rendering(self, file: FileEntry, recipe: GalifRecipe) -> Saved:
@@ -114,7 +114,7 @@ def _render(file: FileEntry, recipe: GalifRecipe) -> Saved:
 
 def _inks(saved: Saved, views: NDArray[np.intp]) -> Iterator[Ink]:
     spans = list(pairwise(saved["ends"].tolist()))
-    return (saved["points"][slice(*spans[view])] / np.float32(STEPS) for view in views)
+    return (np.divide(saved["points"][slice(*spans[view])], STEPS, dtype=np.float32) for view in views)
 
 
 def _kept(path: Path, make: Callable[[], Saved]) -> Saved:
