@@ -46,7 +46,7 @@ def latency(address, rounds):
                 if timed:
                     laps.append(lap)
                 else:
-                    page.wait_for_selector("#hits li:last-child img[src^='blob:']")
+                    page.wait_for_selector("#hits li:last-child img[src^='blob:']", timeout=120_000)
             page.keyboard.press("Delete")
     return np.array(laps)
 
