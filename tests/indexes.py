@@ -6,7 +6,7 @@ import pytest
 
 from sbsr import Index
 from sbsr.indexing import workers
-from tests import toy
+from tests import stand_in, toy
 
 TETRAHEDRON = "OFF\n4 4 0\n0 0 0\n1 0 0\n0 {} 0\n0 0 1\n3 0 2 1\n3 0 1 3\n3 0 3 2\n3 1 2 3\n"
 
@@ -46,7 +46,8 @@ def built(tmp_path_factory):
 
     @cache
     def build(method):
-        index = Index.create(tmp_path_factory.mktemp(method), method)
+        chosen = stand_in.semantic(tmp_path_factory.mktemp("model")) if method == "semantic" else method
+        index = Index.create(tmp_path_factory.mktemp(method), chosen)
         assert index.add(shapes).failures == ()
         return index
 

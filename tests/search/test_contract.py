@@ -38,8 +38,8 @@ def stored(index):
     return list(zip(segment.records.decode(), segment.descriptions(range(len(index))), strict=True))
 
 
-def rebuilt(folder, method, *batches):
-    index = Index.create(folder, method)
+def rebuilt(folder, like, *batches):
+    index = Index.create(folder, latest(like.path).method)
     for batch in batches:
         with writing(index.path) as writer:
             for model in batch:
@@ -79,7 +79,7 @@ def test_thumbnails_are_pictures(method, built):
 
 def test_scores_do_not_depend_on_batching(method, built, tmp_path):
     whole, models = built(method), stored(built(method))
-    pieces = rebuilt(tmp_path, method, models[:1], models[1:4], models[4:])
+    pieces = rebuilt(tmp_path, built(method), models[:1], models[1:4], models[4:])
     assert pieces.info().segments == 3
     for query in queries(whole):
         assert_same(pieces.search(query), whole.search(query))
@@ -88,9 +88,9 @@ def test_scores_do_not_depend_on_batching(method, built, tmp_path):
 @pytest.mark.parametrize("removed", [1, 3])  # One stays as a dead row; three have the segment rewritten.
 def test_removed_models_leave_no_trace(method, built, tmp_path, removed):
     models = stored(built(method))
-    after = rebuilt(tmp_path / "after", method, models)
+    after = rebuilt(tmp_path / "after", built(method), models)
     after.remove([record.id for record, _ in models[:removed]])
-    never = rebuilt(tmp_path / "never", method, models[removed:])
+    never = rebuilt(tmp_path / "never", built(method), models[removed:])
     for query in queries(never):
         assert_same(after.search(query), never.search(query))
 
@@ -98,7 +98,7 @@ def test_removed_models_leave_no_trace(method, built, tmp_path, removed):
 def test_of_equal_models_the_earlier_leads(method, built, tmp_path):
     record, description = stored(built(method))[-1]
     twins = [(record._replace(id=id), description) for id in ("spike.off", "b", "c", "a")]
-    index = rebuilt(tmp_path, method, twins[:2], twins[2:])
+    index = rebuilt(tmp_path, built(method), twins[:2], twins[2:])
     for query in queries(index):
         assert [hit.id for hit in index.search(query, k=3)] == ["spike.off", "b", "c"]
 
@@ -114,7 +114,7 @@ def test_filters_are_obeyed(method, built):
 
 
 def test_an_index_of_one_model_or_none(method, built, tmp_path):
-    index = rebuilt(tmp_path, method, stored(built(method))[-1:])
+    index = rebuilt(tmp_path, built(method), stored(built(method))[-1:])
     for query in queries(built(method)):
         (hit,) = index.search(query)
         assert np.isfinite(hit.score)
@@ -145,7 +145,7 @@ def test_a_2d_query_imports_nothing_heavy(method, built, tmp_path):
     if not takes(built(method), sketch):
         pytest.skip("the method takes no 2D sketches")
     sketch.save(tmp_path / "sketch.png")
-    code = "sbsr.Index.open(sys.argv[1]).search(sys.argv[2]); print(*sys.modules)"
+    code = "sbsr.Index.open(sys.argv[1]).search(sys.argv[2], route='instant'); print(*sys.modules)"
     with toy.script(code, built(method).path, tmp_path / "sketch.png") as process:
         modules = process.communicate()[0].split()
     assert "sbsr.search" in modules and not set(HEAVY) & set(modules)

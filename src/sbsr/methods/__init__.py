@@ -9,6 +9,7 @@ from sbsr.methods.contract import Method
 METHODS = {
     "fast": "sbsr.methods.fast:Fast",
     "galif": "sbsr.methods.galif:Galif",
+    "semantic": "sbsr.methods.semantic:Semantic",
     "shape-histogram": "sbsr.methods.histogram:ShapeHistogram",
 }
 DEFAULT_METHOD = "fast"

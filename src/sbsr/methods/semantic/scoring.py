@@ -1,0 +1,33 @@
+"""Scoring models by what they mean."""
+
+import numpy as np
+
+from sbsr.methods.fast.codes import Field
+from sbsr.methods.fast.encoder import Floats
+from sbsr.methods.fast.scoring import gathered
+from sbsr.methods.ranking import Lineup, Positions, best
+from sbsr.methods.semantic.bridge import WIDTH
+
+MEANING = Field("meaning", 1, WIDTH, 64, 300)
+CANDIDATES, NEIGHBOURS, STEPS, FLOW = 384, 12, 4, 0.75
+
+
+def diffused(scores: Floats, lineup: Lineup, eligible: Positions) -> Floats:
+    """Let the best models share their scores with their mutual nearest neighbours among them.
+
+    A model that is hard to recognise then rises with its like. No candidate falls below the other models.
+    """
+    chosen = best(scores, CANDIDATES)
+    # Whole numbers, whose products are exact, so that equal models stay equal.
+    codes = gathered(MEANING.name, lineup.split(eligible[chosen]))[:, 0] - np.float32(MEANING.zero)
+    likeness = (codes @ codes.T).astype(np.float64)
+    place = max(len(chosen) - NEIGHBOURS - 1, 0)
+    near = likeness >= np.partition(likeness, place, axis=1)[:, place, None]
+    links = (near & near.T) * likeness.clip(1) ** 3 + np.eye(len(chosen))
+    links /= links.sum(axis=1, keepdims=True)
+    own = shared = scores[chosen].astype(np.float64)
+    for _ in range(STEPS):
+        shared = (1 - FLOW) * own + FLOW * (links @ shared)
+    result = scores.copy()
+    result[chosen] = shared
+    return result

@@ -1,0 +1,1 @@
+from tests.indexes import built  # noqa: F401

@@ -1,0 +1,112 @@
+"""Makes the bridge of the method `semantic`. It takes a few minutes, and needs the extra of that name.
+
+    python -m training.semantic DATA WORK [--output FILE]
+
+The embeddings are kept in WORK. The bridge depends on the order of `fast`'s categories, not on its weights.
+"""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from sbsr.features.canvas import ink_of
+from sbsr.inputs.meshes import Geometry
+from sbsr.inputs.sketches import Sketch
+from sbsr.methods.fast.encoder import Floats, unit_rows
+from sbsr.methods.fast.subjects import MeshSubject
+from sbsr.methods.semantic import pictures
+from sbsr.methods.semantic.bridge import PROMPT, WIDTH, softmax
+from sbsr.methods.semantic.pretrained import SIGLIP
+from sbsr.render.upright import Y_UP, Z_UP
+from training.drawings import sketch_folders
+from training.shapes import FAMILIES
+
+SKETCHES = 4
+"""Of each category."""
+SPELLINGS = {"car_sedan": "car", "tablelamp": "table lamp"}
+PARTS = ["bracket", "flange", "gear", "shaft", "enclosure", "mounting plate", "pipe elbow", "pulley"]
+"""What the network's last category, machine parts, stands for."""
+DRAWN = ["a drawing.", "a sketch on paper.", "a child's drawing.", "a doodle."]
+REAL = ["a photo of an object.", "a photo.", "a product photo.", "a 3d render."]
+
+
+def spelt(category: str) -> str:
+    return SPELLINGS.get(category, category).replace("_", " ").replace("-", " ")
+
+
+def word_list() -> list[str]:
+    lines = Path(__file__).with_name("semantic_words.txt").read_text().splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def embeddings(data: Path, work: Path) -> dict[str, Floats]:
+    folders = sketch_folders(data)
+
+    def texts(captions: list[str]) -> Floats:
+        return np.concatenate([SIGLIP.texts([caption]) for caption in captions])
+
+    def sketches(folder: Path) -> Floats:
+        files = sorted(folder.glob("*.png"))[:SKETCHES]
+        return SIGLIP.images(np.array([pictures.of_ink(ink_of(Sketch.from_file(f).pixels)) for f in files]))
+
+    def view(number: int, family: str) -> Floats:
+        solid = FAMILIES[family](np.random.default_rng(number))
+        subject = MeshSubject(Geometry(solid.vertices, np.ascontiguousarray(solid.faces, np.int32)))
+        subject.frame = np.eye(3)
+        return SIGLIP.images(pictures.of_mesh(subject, Y_UP, Z_UP)[number % 3, None])
+
+    makers: dict[str, Callable[[], Floats]] = {
+        "words": lambda: texts([PROMPT.format(word) for word in word_list()]),
+        "categories": lambda: texts([PROMPT.format(spelt(name)) for name in folders]),
+        "captions": lambda: texts(DRAWN + REAL),
+        "sketches": lambda: np.concatenate([sketches(folder) for folder in folders.values()]),
+        "views": lambda: np.concatenate([view(*family) for family in enumerate(FAMILIES)]),
+    }
+    work.mkdir(parents=True, exist_ok=True)
+    for name, make in makers.items():
+        if not (work / f"{name}.npy").exists():
+            np.save(work / f"{name}.npy", make())
+    return {name: np.load(work / f"{name}.npy") for name in makers}
+
+
+def bridge(data: Path, work: Path, held_out: bool = False) -> dict[str, np.ndarray]:
+    """If `held_out`, no name of a benchmark class is used, nor the listed word that is closest to it."""
+    found, names = embeddings(data, work), np.array(word_list())
+    centres = [found[name].mean(axis=0) for name in ("views", "sketches", "words")]
+    words, categories = (unit_rows(found[name] - centres[2]) for name in ("words", "categories"))
+    drawn = unit_rows(unit_rows(found["sketches"] - centres[1]).reshape(-1, SKETCHES, WIDTH).mean(axis=1))
+    parts = words[np.isin(names, PARTS)].mean(axis=0)
+    if held_out:
+        benchmark = np.array([folder.parent.name == "train" for folder in sketch_folders(data).values()])
+        closest = (categories[benchmark] @ words.T).argmax(axis=1)
+        names, words = np.delete(names, closest), np.delete(words, closest, axis=0)
+        categories[benchmark] = 0
+    anchors = softmax(40 * unit_rows(categories + drawn) @ words.T) @ words
+    realism = found["captions"][len(DRAWN) :].mean(axis=0) - found["captions"][: len(DRAWN)].mean(axis=0)
+    arrays = {
+        "bridge_words": words,
+        "bridge_axes": np.array([*centres, realism]),
+        "bridge_looks": unit_rows(np.vstack([categories + 0.6 * drawn, parts])),
+        "bridge_anchors": np.vstack([anchors, parts]),
+    }
+    listed = np.frombuffer("\n".join(names).encode(), np.uint8)
+    return {name: array.astype(np.float16) for name, array in arrays.items()} | {"bridge_names": listed}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument(
+        "--output", type=Path, default=Path(__file__).parents[1] / "src/sbsr/assets/semantic.npz"
+    )
+    options = parser.parse_args()
+    np.savez_compressed(options.output, **bridge(options.data, options.work))
+
+
+if __name__ == "__main__":
+    main()
