@@ -12,12 +12,13 @@ from pathlib import Path
 import numpy as np
 
 from sbsr.features.canvas import ink_of
+from sbsr.inputs.air import Sketch3D
 from sbsr.inputs.meshes import Geometry
 from sbsr.inputs.sketches import Sketch
 from sbsr.methods.fast.encoder import Floats, unit_rows
-from sbsr.methods.fast.subjects import MeshSubject
+from sbsr.methods.fast.subjects import MeshSubject, StrokeSubject
 from sbsr.methods.semantic import pictures
-from sbsr.methods.semantic.bridge import PROMPT, WIDTH, softmax
+from sbsr.methods.semantic.bridge import PROMPT, REGIONS, WIDTH, softmax
 from sbsr.methods.semantic.pretrained import SIGLIP
 from sbsr.render.upright import Y_UP, Z_UP
 from training.drawings import sketch_folders
@@ -51,6 +52,9 @@ def embeddings(data: Path, work: Path) -> dict[str, Floats]:
         files = sorted(folder.glob("*.png"))[:SKETCHES]
         return SIGLIP.images(np.array([pictures.of_ink(ink_of(Sketch.from_file(f).pixels)) for f in files]))
 
+    def in_air(file: Path) -> Floats:
+        return SIGLIP.images(pictures.of_strokes(StrokeSubject(Sketch3D.from_file(file))))
+
     def view(number: int, family: str) -> Floats:
         solid = FAMILIES[family](np.random.default_rng(number))
         subject = MeshSubject(Geometry(solid.vertices, np.ascontiguousarray(solid.faces, np.int32)))
@@ -62,6 +66,7 @@ def embeddings(data: Path, work: Path) -> dict[str, Floats]:
         "categories": lambda: texts([PROMPT.format(spelt(name)) for name in folders]),
         "captions": lambda: texts(DRAWN + REAL),
         "sketches": lambda: np.concatenate([sketches(folder) for folder in folders.values()]),
+        "air": lambda: np.concatenate([in_air(f) for f in sorted(data.glob("air/vr-unlabelled/*.curves"))]),
         "views": lambda: np.concatenate([view(*family) for family in enumerate(FAMILIES)]),
     }
     work.mkdir(parents=True, exist_ok=True)
@@ -74,9 +79,11 @@ def embeddings(data: Path, work: Path) -> dict[str, Floats]:
 def bridge(data: Path, work: Path, held_out: bool = False) -> dict[str, np.ndarray]:
     """If `held_out`, no name of a benchmark class is used, nor the listed word that is closest to it."""
     found, names = embeddings(data, work), np.array(word_list())
-    centres = [found[name].mean(axis=0) for name in ("views", "sketches", "words")]
-    words, categories = (unit_rows(found[name] - centres[2]) for name in ("words", "categories"))
-    drawn = unit_rows(unit_rows(found["sketches"] - centres[1]).reshape(-1, SKETCHES, WIDTH).mean(axis=1))
+    centres = {name: found[name].mean(axis=0) for name in REGIONS}
+    words, categories = (unit_rows(found[name] - centres["words"]) for name in ("words", "categories"))
+    drawn = unit_rows(
+        unit_rows(found["sketches"] - centres["sketches"]).reshape(-1, SKETCHES, WIDTH).mean(axis=1)
+    )
     parts = words[np.isin(names, PARTS)].mean(axis=0)
     if held_out:
         benchmark = np.array([folder.parent.name == "train" for folder in sketch_folders(data).values()])
@@ -87,7 +94,7 @@ def bridge(data: Path, work: Path, held_out: bool = False) -> dict[str, np.ndarr
     realism = found["captions"][len(DRAWN) :].mean(axis=0) - found["captions"][: len(DRAWN)].mean(axis=0)
     arrays = {
         "bridge_words": words,
-        "bridge_axes": np.array([*centres, realism]),
+        "bridge_axes": np.array([*centres.values(), realism]),
         "bridge_looks": unit_rows(np.vstack([categories + 0.6 * drawn, parts])),
         "bridge_anchors": np.vstack([anchors, parts]),
     }

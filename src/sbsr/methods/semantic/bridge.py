@@ -11,15 +11,15 @@ from sbsr.methods.fast.encoder import EMBEDDING, Floats, unit_rows
 from sbsr.methods.stored import array
 
 WIDTH = 768
+REGIONS = ("views", "sketches", "air", "words")
 PROMPT = "a 3d model of a {}."
 SHARPNESS = 30
 """Turns cosines in the image-text model's space into log-odds."""
-KIND_SHARPNESS, KIND_SHARPNESS_ALONE = 10, 14
+KIND_SHARPNESS, KIND_SHARPNESS_ALONE = 10, 12
 """The same for the small network's kinds: beside the image-text model, and without it."""
 CLARITY = 10
 """How strongly the views that look most like some word outweigh the others."""
 READ_SHARE, OWN_SHARE = 0.4, 0.2
-PHOTO_MARGIN = 0.0
 
 
 def softmax(odds: Floats) -> Floats:
@@ -38,7 +38,8 @@ class Bridge:
         names = bytes(assets["bridge_names"]).decode().splitlines()
         self._places = {name: place for place, name in enumerate(names)}
         self._words = rows("bridge_words", len(names))
-        self._view_centre, self._drawing_centre, self._text_centre, self._realism = rows("bridge_axes", 4)
+        *centres, self._realism = rows("bridge_axes", len(REGIONS) + 1)
+        self._centres = dict(zip(REGIONS, centres, strict=True))
         kinds = len(assets["prototypes"])
         self._prototypes = array(assets, "prototypes", np.float32, kinds, EMBEDDING)
         # For each of the network's prototypes: how its drawings look, and what they mean.
@@ -46,13 +47,12 @@ class Bridge:
 
     def of_views(self, embeddings: Floats) -> Floats:
         """The unit vector that an index keeps of a model."""
-        views = unit_rows(embeddings - self._view_centre)
-        pooled = unit_rows(softmax(CLARITY * (views @ self._words.T).max(axis=1)) @ views)
+        pooled = self._pooled(embeddings, "views")
         return unit_rows(pooled + READ_SHARE * unit_rows(self._read(pooled)))
 
-    def of_drawings(self, embeddings: Floats, kind: Floats) -> Floats:
-        """For the drawings of one thing. Like all that follow, it is shorter when it is in doubt."""
-        own = unit_rows(embeddings.mean(axis=0) - self._drawing_centre)
+    def of_drawings(self, embeddings: Floats, kind: Floats, region: str) -> Floats:
+        """For the drawings of one thing. It is shorter when it is in doubt."""
+        own = self._pooled(embeddings, region)
         chances = softmax(KIND_SHARPNESS * (self._prototypes @ kind) + SHARPNESS * (self._looks @ own))
         meaning: Floats = (chances @ self._anchors + self._read(own)) / 2 + OWN_SHARE * own
         return meaning
@@ -63,12 +63,12 @@ class Bridge:
         return meaning
 
     def of_photo(self, embedding: Floats) -> Floats:
-        own = unit_rows(embedding - (self._view_centre + self._drawing_centre) / 2)
+        own = unit_rows(embedding - (self._centres["views"] + self._centres["sketches"]) / 2)
         return self._read(own) + own
 
     def of_text(self, embedding: Floats) -> Floats:
         """For text that was put into PROMPT."""
-        return unit_rows(embedding - self._text_centre)
+        return unit_rows(embedding - self._centres["words"])
 
     def of_listed(self, text: str) -> Floats | None:
         place = self._places.get(text.lower())
@@ -76,7 +76,11 @@ class Bridge:
 
     def is_photo(self, embedding: Floats) -> bool:
         """Whether it is closer to captions of photos than to captions of drawings."""
-        return bool(embedding @ self._realism > PHOTO_MARGIN)
+        return bool(embedding @ self._realism > 0)
+
+    def _pooled(self, embeddings: Floats, region: str) -> Floats:
+        rows = unit_rows(embeddings - self._centres[region])
+        return unit_rows(softmax(CLARITY * (rows @ self._words.T).max(axis=1)) @ rows)
 
     def _read(self, vector: Floats) -> Floats:
         read: Floats = softmax(SHARPNESS * (self._words @ vector)) @ self._words

@@ -30,7 +30,7 @@ from sbsr.methods.stored import checking, shipped_arrays
 if TYPE_CHECKING:
     from sbsr.methods.fast.subjects import MeshSubject, StrokeSubject
 
-WEIGHTS = {"sketch": 8.0, "air": 16.0, "example": 4.0, "instant": 6.0, "text": 12.0}
+WEIGHTS = {"sketches": 8.0, "air": 5.0, "example": 4.0, "instant": 6.0, "text": 12.0}
 """Of the meaning, beside a weight of 1 for `fast`'s score."""
 MAX_TEXT = 1000
 
@@ -83,7 +83,7 @@ class Semantic(Fast):
         if not shelves or not len(eligible := lineup.eligible()):
             return []
         scores = MEANING.cosines(meaning, lineup.split(eligible)).ravel()
-        if route == "full" and probe is not None and not isinstance(query, Mapping):
+        if route == "full" and isinstance(query, Sketch):
             scores = diffused(scores, lineup, eligible)
         if probe is None:
             order = ranked(scores, k)
@@ -101,7 +101,7 @@ class Semantic(Fast):
         if isinstance(subject, StrokeSubject):
             kind = SUMMARY.decode(signature["summary"])[0, :EMBEDDING]
             embeddings = self._model.images(pictures.of_strokes(subject))
-            meaning = unit_rows(self._bridge.of_drawings(embeddings, kind))
+            meaning = unit_rows(self._bridge.of_drawings(embeddings, kind, "air"))
         else:
             likeliest, runner_up, *_ = dict.fromkeys(signature["poses"][:, 0].tolist())
             meaning = self._bridge.of_views(
@@ -127,12 +127,12 @@ class Semantic(Fast):
         if route != "full" or isinstance(query, Mapping):
             return weights["instant"] * self._bridge.of_kind(probe.kind)
         if isinstance(query, Sketch):
-            weight, drawings = weights["sketch"], pictures.of_ink(ink_of(query.pixels))[None]
+            region, drawings = "sketches", pictures.of_ink(ink_of(query.pixels))[None]
         else:
             from sbsr.methods.fast.subjects import StrokeSubject
 
-            weight, drawings = weights["air"], pictures.of_strokes(StrokeSubject(query))
-        return weight * self._bridge.of_drawings(self._model.images(drawings), probe.kind)
+            region, drawings = "air", pictures.of_strokes(StrokeSubject(query))
+        return weights[region] * self._bridge.of_drawings(self._model.images(drawings), probe.kind, region)
 
     def _of_text(self, text: str, route: Route | None) -> Floats:
         if len(text) > MAX_TEXT:

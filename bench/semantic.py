@@ -1,0 +1,98 @@
+"""The quality and the cost of `semantic`.
+
+    SBSR_DATA=... python -m bench.semantic WORK_FOLDER [PART ...]
+
+The parts are routes, text, air, instance, upended, unnamed and cost. Indexes are built in WORK_FOLDER and
+reused; upended and unnamed each need one of their own. Run cost on an idle machine.
+"""
+
+import argparse
+import os
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+
+from bench.quality import Z_UP, Benchmark, turned
+from bench.speed import medians, race, seconds
+from bench.yardstick import Yardstick
+from sbsr import Index, Sketch
+from sbsr.methods.fast import Fast
+from sbsr.methods.semantic import Semantic
+from sbsr.methods.semantic.pictures import SIDE
+from sbsr.methods.semantic.pretrained import SIGLIP, WEIGHTS
+from sbsr.methods.semantic.siglip import ImageTower
+from training.semantic import bridge, spelt
+
+
+class SemanticBenchmark(Benchmark):
+    def __init__(self, data, work):
+        super().__init__(data, work, Semantic.shipped())
+        self.data = data
+
+    def both_routes(self, title, index):
+        labels = [path.parent.name for path in self.sketches]
+        for route in ("full", "instant"):
+            self.report(
+                f"{title}, {route}", index.search_many(self.sketches, len(index), route=route), labels
+            )
+
+    def routes(self):
+        self.both_routes("sketches", self.plain)
+
+    def text(self):
+        index, names = self.plain, sorted({path.parent.name for path in self.sketches})
+        self.report("class names", [index.search(text=spelt(name), k=len(index)) for name in names], names)
+
+    def air(self):
+        index = self.plain
+        for name in ("tablelamp", "shoe"):
+            files = sorted(self.data.glob(f"air/vr/{name}/*.curves"))
+            self.report(f"in the air, {name}", index.search_many(files, len(index)), [name] * len(files))
+
+    def upended(self):
+        self.both_routes("Z-up", self.index("z-up", lambda: [turned(model, Z_UP) for model in self.models]))
+
+    def unnamed(self):
+        method = Semantic.extending(Fast.shipped(), SIGLIP, bridge(self.data, self.work / "embeddings", True))
+        index = Benchmark(self.data, self.work, method).index("unnamed", lambda: self.models)
+        self.both_routes("no class names", index)
+
+    def cost(self):
+        index, yardstick = self.plain, Yardstick(self.data / "sketches/validation", 1254)
+        pictures = [np.rint(255 - 255 * ink).astype(np.uint8) for ink in yardstick.inks]
+        with threadpool_limits(1):
+            instant = partial(index.search, k=20, route="instant")
+            race({"yardstick query": (yardstick.query, yardstick.inks), "instant query": (instant, pictures)})
+        torch.set_num_threads(2)
+        shown = np.array(Sketch(pictures[0]).to_image().convert("RGB").resize((SIDE, SIDE)))[None]
+        tower = ImageTower(SIGLIP.folder() / WEIGHTS, exact=True)
+        times = medians({"pass": (tower, [shown] * 10), "full query": (index.search, pictures[:10])})
+        files = self.files[::4]
+        with tempfile.TemporaryDirectory() as folder, Index.create(folder, "semantic") as fresh:
+            times["indexing a model"] = 1e3 * seconds(fresh.add, files) / len(files)
+        for name, taken in times.items():
+            print(f"{name:28} {taken:7.1f} ms {taken / times['pass']:6.2f} passes")
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("work", type=Path)
+    parser.add_argument(
+        "parts", nargs="*", default=["routes", "text", "air", "instance", "upended", "unnamed"]
+    )
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    benchmark = SemanticBenchmark(Path(os.environ["SBSR_DATA"]), options.work)
+    benchmark.method.prepare()
+    for part in options.parts:
+        getattr(benchmark, part)()
+
+
+if __name__ == "__main__":
+    main()
