@@ -24,14 +24,14 @@ from sbsr.methods.ranking import Lineup, ranked
 from sbsr.methods.semantic import pictures
 from sbsr.methods.semantic.bridge import PROMPT, WIDTH, Bridge
 from sbsr.methods.semantic.pretrained import SIGLIP, Pretrained, installed, require
-from sbsr.methods.semantic.scoring import MEANING, diffused
+from sbsr.methods.semantic.scoring import MEANING, diffused, singled_out
 from sbsr.methods.stored import checking, shipped_arrays
 
 if TYPE_CHECKING:
     from sbsr.methods.fast.subjects import MeshSubject, StrokeSubject
 
-WEIGHTS = {"sketches": 8.0, "air": 5.0, "example": 4.0, "instant": 6.0, "text": 12.0}
-"""Of the meaning, beside a weight of 1 for `fast`'s score."""
+WEIGHTS = {"sketches": 10.0, "air": 5.0, "example": 4.0, "instant": 2.0, "text": 12.0, "traced": 25.0}
+"""Of each query's meaning, and of a traced outline, beside a weight of 1 for `fast`'s score."""
 MAX_TEXT = 1000
 
 
@@ -92,6 +92,8 @@ class Semantic(Fast):
         if text:  # The words say what kind of thing it is, which leaves only the shape to the query.
             probe = probe._replace(kind=np.zeros_like(probe.kind), blend=probe.blend._replace(neighbours=0))
         scores = score(probe, lineup, eligible, shortlist_size(len(eligible)), scores)
+        if isinstance(query, Sketch) and not text:
+            scores = singled_out(scores, probe, lineup, eligible, self._weights["traced"])
         return self._matches(probe, lineup, eligible, scores, k)
 
     def _describe(self, subject: MeshSubject | StrokeSubject) -> Description:

@@ -4,12 +4,14 @@ import numpy as np
 
 from sbsr.methods.fast.codes import Field
 from sbsr.methods.fast.encoder import Floats
-from sbsr.methods.fast.scoring import gathered
+from sbsr.methods.fast.scoring import Probe, gathered
+from sbsr.methods.fast.signature import SHAPES
 from sbsr.methods.ranking import Lineup, Positions, best
 from sbsr.methods.semantic.bridge import WIDTH
 
 MEANING = Field("meaning", 1, WIDTH, 64, 300)
-CANDIDATES, NEIGHBOURS, STEPS, FLOW = 384, 12, 4, 0.75
+CANDIDATES, NEIGHBOURS, STEPS, FLOW = 384, 16, 4, 0.75
+FINALISTS, EXACT_POWER = 128, 12
 
 
 def diffused(scores: Floats, lineup: Lineup, eligible: Positions) -> Floats:
@@ -30,4 +32,13 @@ def diffused(scores: Floats, lineup: Lineup, eligible: Positions) -> Floats:
         shared = (1 - FLOW) * own + FLOW * (links @ shared)
     result = scores.copy()
     result[chosen] = shared
+    return result
+
+
+def singled_out(scores: Floats, probe: Probe, lineup: Lineup, eligible: Positions, weight: float) -> Floats:
+    """Lift a model that the drawing all but traces, which would else be lost among others of its kind."""
+    chosen = best(scores, FINALISTS)
+    shape, _ = SHAPES.closest(probe.shapes[0], lineup.split(eligible[chosen]))
+    result = scores.copy()
+    result[chosen] += weight * np.maximum(shape, 0) ** EXACT_POWER
     return result
