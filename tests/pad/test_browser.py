@@ -312,3 +312,14 @@ def test_a_spoken_word_switches_hands(launch, visit, address, data, tmp_path):
     button("Voice").click()
     expect(button("Left")).to_have_attribute("aria-pressed", "true")
     expect(page.locator("#board-status")).to_contain_text("Heard “left”")
+
+
+def test_a_semantic_index_has_a_text_box(visit, page, built):
+    expect(page.locator("#about")).to_contain_text("models")
+    expect(page.locator("#words")).to_be_hidden()
+    with server(built("semantic").path) as (address, _):
+        page = visit(address)
+        page.locator("#words").press_sequentially("pipe")  # Its letters are also shortcuts.
+        expect(page.locator("#summary")).to_have_text("Closest to “pipe”")
+        expect(page.locator("#hits li")).to_have_count(6)
+        page.close()
