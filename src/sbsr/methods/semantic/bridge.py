@@ -43,7 +43,7 @@ class Bridge:
         kinds = len(assets["prototypes"])
         self._prototypes = array(assets, "prototypes", np.float32, kinds, EMBEDDING)
         # For each of the network's prototypes: how its drawings look, and what they mean.
-        self._looks, self._anchors = rows("bridge_looks", 251)[:kinds], rows("bridge_anchors", 251)[:kinds]
+        self._looks, self._anchors = rows("bridge_looks", kinds), rows("bridge_anchors", kinds)
 
     def of_views(self, embeddings: Floats) -> Floats:
         """The unit vector that an index keeps of a model."""

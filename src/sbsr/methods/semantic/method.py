@@ -120,7 +120,7 @@ class Semantic(Fast):
                 require()
                 raise UsageError("a photo needs the full route; leave the route out")
             seen = self._bridge.of_photo(_seen(self._model, query))
-            return seen if text is None else seen / 2 + self._of_text(text, route)
+            return seen if text is None else seen + 2 * self._of_text(text, route)
         if text is not None:
             return self._of_text(text, route) * (1 if probe is None else weights["text"])
         assert query is not None and probe is not None

@@ -177,4 +177,5 @@ def _attend(*parts: Tensor) -> Tensor:
 
 
 def _unit(x: Tensor) -> Floats:
-    return functional.normalize(x).cpu().numpy()
+    rows: Floats = functional.normalize(x).cpu().numpy()
+    return rows
