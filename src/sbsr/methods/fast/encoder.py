@@ -17,7 +17,7 @@ Floats = NDArray[np.float32]
 SETTINGS = GalifSettings(grid=16)
 EMBEDDING, WORDS = 128, 512
 """The vocabulary has twice as many words: word w + WORDS is the mirror image of w, and counts as w."""
-SHARPNESS, OWN_SHARE = 20, 0.25
+SHARPNESS, OWN_SHARE = 26, 0.25
 
 
 class Look(NamedTuple):
@@ -52,9 +52,9 @@ class Encoder:
         responses = self._descriptor.responses(draw(ink, turn))
         return Look(responses, self._network(responses))
 
-    def look_both_ways(self, ink: Ink) -> Look:
+    def both_ways(self, look: Look) -> Look:
         """Averaged with the mirror image, so that a drawing and its mirror image find the same."""
-        responses, outputs = self.look(ink)
+        responses, outputs = look
         return Look(responses, (outputs + self._network(mirrored(responses))) / 2)
 
     def shapes(self, looks: list[Look]) -> Floats:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from sbsr.methods.fast.subjects import MeshSubject, StrokeSubject
 
 BLENDS = {
-    "sketch": Blend(outline=0.3, shape=0.1, exact=2.6, words=0.1, neighbours=0.3, proportions=0),
+    "sketch": Blend(outline=0.2, shape=0.1, exact=6, words=0.3, neighbours=0.2, proportions=0),
     "air": Blend(outline=0.3, shape=2, exact=2.6, words=0, neighbours=0.3, proportions=0.5),
     "example": Blend(outline=1, shape=1, exact=2, words=0.1, neighbours=0.2, proportions=2),
 }
@@ -124,7 +124,7 @@ class Fast(Method[Arrays]):
                 self._blends["example"],
             )
         if isinstance(query, Sketch):
-            looks, shares = [encoder.look_both_ways(ink_of(query.pixels))], np.ones(1, np.float32)
+            looks, shares = [encoder.both_ways(encoder.look(ink_of(query.pixels)))], np.ones(1, np.float32)
         else:
             from sbsr.methods.fast.subjects import StrokeSubject
 

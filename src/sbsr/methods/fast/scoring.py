@@ -17,7 +17,7 @@ from sbsr.methods.ranking import Lineup, Positions, best
 
 Floats = NDArray[np.float32]
 NEIGHBOURS = 8
-EXACT_POWER = 5
+EXACT_POWER = 6
 
 
 class Blend(NamedTuple):
@@ -52,7 +52,7 @@ class Probe(NamedTuple):
 
 
 def shortlist_size(models: int) -> int:
-    return min(max(400, models // 25), 4000)
+    return min(max(300, models // 25), 4000)
 
 
 def score(

@@ -52,6 +52,6 @@ def survey(subject: MeshSubject | StrokeSubject, encoder: Encoder) -> Survey:
     likeliest = sorted(ups, key=lambda up: -odds[up])
     poses = [(up, direction) for up in likeliest for direction in RANKED[up, : VIEWS // len(ups)].tolist()]
     render(poses)
-    looks = [look(*pose) for pose in poses]
+    looks = [encoder.both_ways(look(*pose)) for pose in poses]
     clearest = SIDES + int(encoder.clarities(looks[SIDES : 3 * SIDES]).argmax())
     return Survey(np.array(poses, np.uint8), looks, subject.thumbnail(CAMERAS[poses[clearest]]))
