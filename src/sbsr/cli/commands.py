@@ -88,7 +88,8 @@ def run_query(
         raise UsageError(f"{save_sketch}: can hold one drawing; give one query, or use --sheet")
     opened = Index.open(index)
     answers, shown = [], []
-    for query in [*queries] or [None]:
+    asked: list[Path | None] = [*queries] if queries else [None]
+    for query in asked:
         try:
             read = query and (
                 Photo.from_file(query) if photo else opened.as_photo(query, route=route) or query

@@ -35,7 +35,9 @@ def compile_layers(layers: Sequence[tuple[Floats, Floats, int]]) -> dict[str, ND
     Weights are (outputs, size, size, inputs), with a multiple of 32 outputs. The first layer takes the
     square roots of four response maps, and the last is 1 x 1 and takes the mean over the map.
     """
-    arrays = {"layers": np.array([(weights.shape[1], stride) for weights, _, stride in layers], np.int32)}
+    arrays: dict[str, NDArray[Any]] = {
+        "layers": np.array([(weights.shape[1], stride) for weights, _, stride in layers], np.int32)
+    }
     for i, (weights, bias, _) in enumerate(layers):
         rows = weights.reshape(len(weights), -1)
         scale = np.maximum(np.abs(rows).max(axis=1), 1e-12) / 127

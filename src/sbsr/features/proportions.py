@@ -1,5 +1,7 @@
 """A description of a surface that does not change when it is moved, scaled, turned or remeshed."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -33,10 +35,10 @@ def _dots(a: Floats, b: Floats) -> Floats:
     return products
 
 
-def _histogram(distances: Floats, cosines: Floats) -> Floats:
+def _histogram(distances: NDArray[np.floating], cosines: NDArray[np.floating]) -> Floats:
     """Bilinear, over distances and absolute cosines from 0 to 1."""
 
-    def shares(values: Floats, bins: int) -> Floats:
+    def shares(values: NDArray[np.floating], bins: int) -> Any:
         return np.maximum(
             0, 1 - np.abs(values.clip(0, 1) * (bins - 1) - np.arange(bins, dtype=np.float32)[:, None])
         )

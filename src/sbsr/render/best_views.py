@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from sbsr.render.depth import DepthMap, depth_maps
 from sbsr.render.lines import SILHOUETTE, trace
@@ -26,7 +26,7 @@ def measures(views: Iterable[DepthMap]) -> Floats:
     return shares
 
 
-def _measure(view: DepthMap) -> tuple[float, float, float]:
+def _measure(view: DepthMap) -> tuple[ArrayLike, ...]:
     ink, depths = trace(view, crease_degrees=180), view.depth[view.depth < 1]
     # Secord et al.'s depth distribution: one minus the chance that two pixels lie equally deep.
     shares = np.bincount((depths * DEPTH_BINS).astype(np.intp)) / max(len(depths), 1)

@@ -53,7 +53,7 @@ class DepthMap(NamedTuple):
 class _Device(threading.local):
     def __init__(self) -> None:
         self.context: moderngl.Context | None = None
-        self.targets: dict[int, moderngl.Framebuffer] = {}
+        self.targets: dict[int, Any] = {}
 
     def open(self) -> moderngl.Context:
         if self.context is None:
@@ -68,10 +68,10 @@ class _Device(threading.local):
                     "`apt install libegl1 libgl1 libgl1-mesa-dri`"
                 ) from error
             self.context.enable(moderngl.DEPTH_TEST)
-            self.program = self.context.program(VERTEX_SHADER, FRAGMENT_SHADER)
+            self.program: Any = self.context.program(VERTEX_SHADER, FRAGMENT_SHADER)
         return self.context
 
-    def target(self, size: int) -> moderngl.Framebuffer:
+    def target(self, size: int) -> Any:
         if size not in self.targets:
             context = self.open()
             self.targets[size] = context.framebuffer(depth_attachment=context.depth_texture((size, size)))

@@ -45,11 +45,11 @@ class Surface:
 
 def prepare(geometry: Geometry, max_faces: int = MAX_FACES) -> Surface:
     """Weld a mesh. One of more than `max_faces` is clustered on a grid until it has no more."""
-    vertices, faces = geometry.vertices, geometry.faces
-    cells = WELD_CELLS if len(faces) <= max_faces else max(2, round((max_faces / 7) ** 0.5))
+    corners = geometry.faces.astype(np.int32, copy=False)
+    cells = WELD_CELLS if len(corners) <= max_faces else max(2, round((max_faces / 7) ** 0.5))
     while True:
         try:
-            vertices, faces, wires = simplify(geometry.vertices, geometry.faces, cells, PIXEL)
+            vertices, faces, wires = simplify(geometry.vertices, corners, cells, PIXEL)
         except ValueError as error:
             raise MeshError(f"{error}; export the model again") from error
         if len(faces) <= max_faces or cells == 2:
