@@ -22,7 +22,8 @@ def test_a_kept_index_answers_as_it_did_and_can_be_changed(name, tmp_path, monke
         index.verify()
         found = answers(index, base)
         for query, scores in expected.pop("scores").items():
-            assert found["scores"][query] == pytest.approx(scores, abs=0.01)  # Processors round differently.
+            # Processors round differently, and a rounding can tip one of the network's codes.
+            assert found["scores"][query] == pytest.approx(scores, rel=0.03, abs=0.02)
         assert expected.items() <= found.items()
         (base / "models/corner.off").unlink()
         (base / "models/late.off").unlink()
