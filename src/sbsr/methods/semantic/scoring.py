@@ -25,7 +25,7 @@ def diffused(scores: Floats, lineup: Lineup, eligible: Positions) -> Floats:
     likeness = (codes @ codes.T).astype(np.float64)
     place = max(len(chosen) - NEIGHBOURS - 1, 0)
     near = likeness >= np.partition(likeness, place, axis=1)[:, place, None]
-    links = (near & near.T) * likeness.clip(1) ** 3 + np.eye(len(chosen))
+    links = np.power(likeness.clip(1), 3, out=np.eye(len(chosen)), where=near & near.T)
     links /= links.sum(axis=1, keepdims=True)
     own = shared = scores[chosen].astype(np.float64)
     for _ in range(STEPS):
