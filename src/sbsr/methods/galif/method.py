@@ -160,8 +160,8 @@ class Galif(Method[GalifTable]):
         if isinstance(query, Sketch):
             wanted = [self._scorer.encode(ink_of(query.pixels))]
         elif isinstance(query, Mapping):
-            first, *others = query[self._scorer.key][:EXAMPLE_VIEWS]
-            wanted = [first, *filter(np.any, others)]
+            rows = query[self._scorer.key]
+            wanted = [row for row in rows if row.any()][:EXAMPLE_VIEWS] or [rows[0]]
         else:
             raise UsageError(NO_3D_SKETCHES)
         if not shelves:
