@@ -2,7 +2,7 @@
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
-from scipy import ndimage
+from skimage.morphology import skeletonize
 
 from sbsr.render.frame import find_frame
 from sbsr.render.lines import line_drawings
@@ -29,9 +29,8 @@ def part_of(pixels, share, rng):
 
 
 def _thin(image, rng):
-    """Four times the size, with the middle of each stroke alone."""
-    large = np.array(image.resize((1024, 1024), Image.BICUBIC)) < 150
-    return Image.fromarray(~(large & (ndimage.distance_transform_cdt(large) >= 3)))
+    """Lines of one pixel on a page of three times the size."""
+    return Image.fromarray(~skeletonize(np.array(image.resize((768, 768), Image.BICUBIC)) < 190))
 
 
 def _off_centre(image, rng):
