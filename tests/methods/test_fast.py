@@ -116,3 +116,9 @@ def test_choosing_the_best_is_a_stable_sort(k):
     scores = np.random.default_rng(k).integers(9, size=100).astype(np.float32)
     expected = np.argsort(-scores, kind="stable")[:k]
     assert ranked(scores, k).tolist() == expected.tolist() and best(scores, k).tolist() == sorted(expected)
+
+
+def test_a_stray_dot_in_the_air_changes_nothing(index):
+    cup = [[[0, 1, 0], [0, 0, 0], [1, 0, 0], [1, 1, 0]], [[0, 0, 0], [0, 0, 1], [0, 1, 1]]]
+    plain, dotted = (Sketch3D.from_strokes(strokes) for strokes in (cup, [*cup, [[0.5, 0.9, 0.9]]]))
+    assert index.search(plain) == index.search(dotted)

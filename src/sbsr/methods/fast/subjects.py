@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 Cameras = NDArray[np.float64]
 SAMPLES = 4096
 SIZE = 240
+SLIP = 0.04
+"""Strokes shorter than this share of a 3D sketch are slips, unless they make up much of it."""
 TELLING = orbit([0, 90, 30, 120, 0], [0, 0, 20, 20, 90])
 
 
@@ -55,7 +57,10 @@ class StrokeSubject:
     def __init__(self, sketch: Sketch3D) -> None:
         self._sketch = sketch
         longest = float(np.ptp(sketch.points.T.copy(), axis=1).max())
-        points = sketch.resampled(longest / PROJECTED).points
+        even = sketch.resampled(longest / PROJECTED)
+        sizes = np.array([len(stroke) for stroke in even.strokes] or [len(even.points)])
+        drawn = np.repeat(sizes - 1 > SLIP * PROJECTED * sketch.size / longest, sizes)
+        points = even.points[drawn] if drawn.mean() > 0.8 else even.points
         self._points = ((points - points[0]) / longest).astype(np.float32, order="F")
         some = self._points[:: 1 + len(points) // 500]
         headings = orbit(np.arange(0, 90, 3), 0)
