@@ -8,8 +8,8 @@ from sbsr.render.depth import DepthMap
 from sbsr.render.lines import Ink, trace
 
 SIDE, BORDER = 128, 10
-GAP = 5
-"""Strokes nearer to each other than this many pixels are taken to touch."""
+REACH = 2
+"""Strokes that meet when grown by this many pixels are taken to touch."""
 FAINT = 0.12
 
 
@@ -24,9 +24,18 @@ def skinned(points: NDArray[np.floating], camera: NDArray[np.floating]) -> Ink:
     x, y = (plane * (SIDE - 2 * BORDER - 1) / max(plane.max(), 1e-30) + BORDER + 0.5).astype(np.intp)
     inked = np.zeros((SIDE, SIDE), bool)
     inked[-1 - y, x] = True
-    regions = ndimage.label(~ndimage.maximum_filter(inked, GAP))[0]
-    body = ndimage.minimum_filter(regions != regions[0, 0], GAP)
+    regions = ndimage.label(~_grown(inked, REACH))[0]
+    body = ~_grown(regions == regions[0, 0], REACH)
     outline = trace(DepthMap(np.where(body, np.float32(0.5), np.float32(1)), 1, np.zeros(2)), 180)
-    y, x = np.nonzero(inked & ndimage.minimum_filter(body, 3))
+    y, x = np.nonzero(inked & ~_grown(~body, 1))
     inside = np.column_stack([x, y, np.full(len(x), FAINT), np.ones(len(x))])
     return np.concatenate([outline, inside], dtype=np.float32)
+
+
+def _grown(mask: NDArray[np.bool_], pixels: int) -> NDArray[np.bool_]:
+    """Dilation by a square, many times faster than SciPy's. Rows wrap, which the border makes harmless."""
+    flat = mask.flatten()
+    for step in (1, SIDE) * pixels:
+        flat[step:] |= flat[:-step]
+        flat[:-step] |= flat[step:]
+    return flat.reshape(mask.shape)

@@ -46,7 +46,7 @@ class Surface:
 def prepare(geometry: Geometry, max_faces: int = MAX_FACES) -> Surface:
     """Weld a mesh. One of more than `max_faces` is clustered on a grid until it has no more."""
     corners = geometry.faces.astype(np.int32, copy=False)
-    cells = WELD_CELLS if len(corners) <= max_faces else max(2, round((max_faces / 7) ** 0.5))
+    cells = WELD_CELLS if len(corners) <= max_faces else max(2, round((max_faces / 12) ** 0.5))
     while True:
         try:
             vertices, faces, wires = simplify(geometry.vertices, corners, cells, PIXEL)

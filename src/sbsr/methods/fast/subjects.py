@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Cameras = NDArray[np.float64]
 SAMPLES = 4096
 SIZE = 240
+MOST_TELLING = 3
 SLIP = 0.04
 """Strokes shorter than this share of a 3D sketch are slips, unless they make up much of it."""
 TELLING = orbit([0, 90, 30, 120, 0], [0, 0, 20, 20, 90])
@@ -77,7 +78,7 @@ class StrokeSubject:
 
         cameras = (TELLING @ self.frame).astype(np.float32)
         sizes = np.ptp(cameras[:, :2] @ self._points.T, axis=2).max(axis=1) ** 3
-        kept = [i for i in np.argsort(-sizes, kind="stable") if sizes[i] > sizes.max() / 5]
+        kept = [i for i in np.argsort(-sizes, kind="stable")[:MOST_TELLING] if sizes[i] > sizes.max() / 5]
         drawings = [view(self._points, cameras[i]) for i in kept for view in (project, skinned)]
         return drawings, sizes[kept].repeat(2) / (2 * sizes[kept].sum())
 
