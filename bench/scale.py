@@ -2,7 +2,7 @@
 
     SBSR_DATA=... python -m bench.scale REAL_INDEX NEW_INDEX [--models 100000]
 
-NEW_INDEX takes 30 KB a model. It is reused if it exists.
+NEW_INDEX takes 31 KB a model. It is reused if it exists.
 """
 
 import argparse
