@@ -17,7 +17,7 @@ from tests import toy
 
 pytestmark = pytest.mark.parametrize("method", METHODS)
 TRIANGLE = np.array([[0, 0, 0], [4, 0, 1], [1, 9, 0], [0, 0, 0], [1, 0, 4], [1, 9, 0]])
-HEAVY = ["trimesh", "scipy", "numba", "matplotlib", "moderngl", "loky", "tqdm", "filelock"]
+HEAVY = ["trimesh", "scipy", "numba", "matplotlib", "moderngl", "psutil", "tqdm", "filelock"]
 
 
 def takes(index, query):

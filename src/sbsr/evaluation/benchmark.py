@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from sbsr.cores import usable_cores
 from sbsr.errors import MeshError, SketchError, UsageError
 from sbsr.evaluation.classes import MISCELLANEOUS, folder_classes, model_key, read_classes, spelling
 from sbsr.evaluation.metrics import Floats, Scores, mean_precision, precision_each, score_each
@@ -110,7 +111,7 @@ def evaluate(
         return score_each(relevance, relevant)[0], precision_each(relevance, relevant)[0]
 
     rows, curves = defaultdict(list), []
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(usable_cores()) as pool:
         outcomes = tqdm(pool.map(run, trials), total=len(trials), unit="query", disable=not progress)
         try:
             for outcome, trial in zip(outcomes, trials, strict=True):

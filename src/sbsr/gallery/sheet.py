@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from sbsr.cores import usable_cores
 from sbsr.errors import UsageError
 from sbsr.gallery.portraits import Pictured, hit_name, hit_picture, query_picture
 
@@ -36,7 +37,7 @@ def draw_sheet(
     columns = 1 + min(COLUMNS, max(len(hits) for _, hits in answers))
     sheet = Image.new("RGB", _corner(columns, sum(heights)), PAGE)
     top = 0
-    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+    with ThreadPoolExecutor(min(4, usable_cores())) as pool:
         for (query, hits), height in zip(answers, heights, strict=True):
             pictures = pool.map(partial(hit_picture, index), hits)
             name = Path(query).name if isinstance(query, str | os.PathLike) else type(query).__name__.lower()

@@ -6,6 +6,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from functools import partial
 
+from sbsr.cores import usable_cores
 from sbsr.errors import Error
 from sbsr.indexing.describing import Job, Outcome, run_jobs
 from sbsr.indexing.workers import Crew
@@ -25,10 +26,8 @@ def outcomes(
     task, batch_jobs = partial(run_jobs, blueprint), BATCH_JOBS
     with ExitStack() as stack:
         if executor is None:
-            from loky import cpu_count  # It knows of affinity masks and containers' quotas.
-
             crew = Crew()
-            executor = stack.enter_context(ThreadPoolExecutor(cpu_count(), "sbsr-indexing"))
+            executor = stack.enter_context(ThreadPoolExecutor(usable_cores(), "sbsr-indexing"))
             stack.callback(crew.abandon)
             task, batch_jobs = partial(task, crew=crew), 1
         stack.callback(lambda: [future.cancel() for _, future in pending])

@@ -22,6 +22,7 @@ from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import IO, Any, TypeVar
 
+from sbsr.cores import usable_cores
 from sbsr.errors import Error, MeshError
 
 T = TypeVar("T")
@@ -78,7 +79,7 @@ class _Worker:
 
 
 _idle: deque[_Worker] = deque()
-_calls = threading.Semaphore(os.cpu_count() or 1)  # A burst of requests must not start a process each.
+_calls = threading.Semaphore(usable_cores())  # A burst of requests must not start a process each.
 
 
 class Crew:

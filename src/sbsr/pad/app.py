@@ -16,6 +16,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
 import sbsr
+from sbsr.cores import usable_cores
 from sbsr.errors import DependencyError, Error, StoreError, UsageError
 from sbsr.pad.camera import Camera, OpenSensor
 from sbsr.pad.guard import MAX_UPLOAD_BYTES, Guard
@@ -61,7 +62,7 @@ def create_app(index: Index, *, token: str | None = None, camera: OpenSensor | N
         raise UsageError("the token is easy to guess; give one of 16 characters or more")
     library, shared_camera = Library(index), Camera(camera)
     # Separate pools, so that slow renderings never hold up a search, and the workers stay few.
-    cores = os.cpu_count() or 1
+    cores = usable_cores()
     searching, rendering = ThreadPoolExecutor(cores), ThreadPoolExecutor(min(cores, 4))
     problems: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem}, "5XX": {"model": Problem}}
     # FastAPI's documentation pages load their scripts from a CDN.

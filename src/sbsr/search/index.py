@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 
+from sbsr.cores import usable_cores
 from sbsr.errors import StoreError, UsageError
 from sbsr.inputs.sketches.photograph import Photo
 from sbsr.methods import DEFAULT_METHOD, METHODS, method_class
@@ -158,7 +159,7 @@ class Index:
         def one(query: QueryLike) -> list[Hit]:
             return catalogue.rank(prepare(query, text, route, catalogue), shelves, int(k))
 
-        with ThreadPoolExecutor(os.cpu_count(), "sbsr-search") as pool:
+        with ThreadPoolExecutor(usable_cores(), "sbsr-search") as pool:
             return list(pool.map(one, queries))
 
     def thumbnail(self, id: str) -> bytes:
