@@ -16,7 +16,7 @@ from sbsr.methods.contract import Description, Match, Method
 from sbsr.store.records import Record
 
 # A box of one of these lengths makes `describe` misbehave.
-CRASHES, HANGS, RAISES, NEEDS_OPENGL, CRASHES_ONCE, WAITS = 9001, 9002, 9003, 9004, 9005, 9006
+CRASHES, HANGS, RAISES, NEEDS_OPENGL, CRASHES_ONCE, WAITS = range(9001, 9007)
 CORNERS = [(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)]
 QUADS = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from sbsr import Report, Sketch3D, UsageError
-from sbsr.indexing import fingerprints
+from sbsr.indexing import fingerprints, zips
 from tests import toy
 
 CURVES = "v 2\n0 0 0\n7 1 1\n"
@@ -188,11 +188,24 @@ def test_only_the_failed_or_removed_members_are_tried_again(index, models):
     assert index.sync(models) == Report(added=1, unchanged=1, failures=(failure,))
 
 
-def test_a_member_that_crashes_does_not_cost_the_others(index, models):
+@pytest.mark.parametrize("parts", [1, 128])
+def test_a_member_that_crashes_does_not_cost_the_others(index, models, tmp_path, monkeypatch, parts):
+    monkeypatch.setattr(zips, "MOST_PARTS", parts)
     write_zip(models / "kit.zip", {"a.off": 1, "bad.off": toy.CRASHES, "c.off": 3})
+    write_zip(tmp_path / "inner.zip", {"d.off": 4})
+    with zipfile.ZipFile(models / "kit.zip", "a") as archive:
+        archive.write(tmp_path / "inner.zip", "inner.zip")
     (failure,) = index.sync(models).failures
     assert failure.member == "bad.off" and "crashed" in failure.cause
-    assert toy.lengths(index) == {"kit.zip/a.off": 1, "kit.zip/c.off": 3}
+    assert toy.lengths(index) == {"kit.zip/a.off": 1, "kit.zip/c.off": 3, "kit.zip/inner.zip/d.off": 4}
+    assert index.sync(models) == Report(unchanged=3, failures=(failure,))
+
+
+def test_a_zip_that_cannot_be_listed_or_holds_no_models_says_so(index, models):
+    (models / "cut.zip").write_bytes(b"PK\3\4")
+    write_zip(models / "notes.zip", {"notes.txt": 1})
+    cut, notes = index.sync(models).failures
+    assert "not valid ZIP" in cut.cause and "no mesh files" in notes.cause
 
 
 def test_companion_files_count_as_part_of_a_model(index, models):

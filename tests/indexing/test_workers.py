@@ -2,6 +2,8 @@ import os
 import signal
 import sys
 import threading
+import time
+import zipfile
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -9,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from sbsr import DependencyError, Error, Index, MeshError, Report
-from sbsr.indexing import describing, scheduling, updating, workers
+from sbsr.indexing import describing, scheduling, updating, watchdog, workers
 from tests import toy
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and /proc")
@@ -51,12 +53,70 @@ def test_only_the_guilty_files_fail(index, models, monkeypatch):
     hanging = toy.box(toy.HANGS) + "\n"  # Known by its size, so that only this file is hurried.
     (models / f"{toy.HANGS}.off").write_text(hanging)
     monkeypatch.setattr(describing, "_time_limit", lambda size: 2 if size == len(hanging) else 120)
+    monkeypatch.setattr(watchdog, "TICK_SECONDS", 0.1)
     report = index.add(toy.write_boxes(models, [1, toy.CRASHES, toy.RAISES, toy.CRASHES_ONCE, 9999]))
     assert list(toy.lengths(index).values()) == [1, toy.CRASHES_ONCE, 9999]
     crash, hang, bug = report.failures
     assert crash.path == models / f"{toy.CRASHES}.off" and "Segmentation fault" in crash.cause
     assert hang.path == models / f"{toy.HANGS}.off" and "took over 2 s" in hang.cause
     assert bug.cause == "ZeroDivisionError: a bug in two lines"
+
+
+@pytest.fixture
+def hurried(monkeypatch):
+    """Runs Python code in a worker that has already started, with a time limit of 0.5 s."""
+    monkeypatch.setattr(watchdog, "TICK_SECONDS", 0.05)
+    workers.dismiss()
+    workers.call(os.getpid)
+    return lambda code: workers.call(exec, f"import time\n{code}", time_limit=0.5)
+
+
+@pytest.mark.parametrize("hang", ["while True: pass", "time.sleep(600)", "while True: time.sleep(0.001)"])
+def test_every_kind_of_hang_meets_the_time_limit(hurried, hang):
+    with pytest.raises(MeshError, match="took over"):
+        hurried(hang)
+
+
+@pytest.mark.parametrize("awake", [0, 0.005], ids=["suspended", "starved"])
+def test_time_without_a_core_is_not_counted(hurried, awake):
+    worker = workers._idle[-1].process
+    with ThreadPoolExecutor(1) as background:
+        work = background.submit(
+            hurried, "end = time.process_time() + 0.2\nwhile time.process_time() < end: 0"
+        )
+        for _ in range(15):  # Three times the limit.
+            worker.send_signal(signal.SIGSTOP)
+            time.sleep(0.1)
+            if awake:
+                worker.send_signal(signal.SIGCONT)
+                time.sleep(awake)
+        assert not work.done()
+        worker.send_signal(signal.SIGCONT)
+        work.result()
+
+
+def test_what_is_kept_reaches_each_call_that_names_it():
+    assert [workers.call(bytes, kept=kept) for kept in (b"a", b"a", None, b"a", b"b")] == [
+        b"a",
+        b"a",
+        b"",
+        b"a",
+        b"b",
+    ]
+
+
+def test_the_files_of_one_zip_are_read_side_by_side(index, models, tmp_path):
+    with zipfile.ZipFile(models / "kit.zip", "w") as archive:
+        for number in range(2 * scheduling.BATCH_JOBS):
+            archive.writestr(f"{number}.off", toy.box(toy.WAITS))
+    with ThreadPoolExecutor(2) as executor, ThreadPoolExecutor(1) as background:
+        running = background.submit(index.add, models, executor=executor)
+        try:
+            toy.until(lambda: len(list(tmp_path.glob("waiting-*"))) == 2)
+        finally:
+            (tmp_path / "go").touch()
+        assert running.result() == Report(added=2 * scheduling.BATCH_JOBS)
+    assert [model.member for model in index] == archive.namelist()
 
 
 def test_missing_opengl_stops_indexing_at_once(index, models):

@@ -20,6 +20,7 @@ from sbsr.evaluation.metrics import Floats, Scores, mean_precision, precision_ea
 from sbsr.inputs.air import AIR_SUFFIXES, holds_sketch
 from sbsr.inputs.meshes import MESH_SUFFIXES, walk
 from sbsr.inputs.sketches import SKETCH_SUFFIXES
+from sbsr.progress import progress_bar
 
 if TYPE_CHECKING:
     from sbsr.search import Index, Model
@@ -76,8 +77,6 @@ def evaluate(
     A model's class comes from the `.cla` file `classes` or, without one, from its folder's name. A query's
     class is its folder's name, or for a mesh its entry in the `.cla` file. No query can find itself.
     """
-    from tqdm import tqdm
-
     truth = _Truth(list(index), classes)
     listing = walk(queries, SKETCH_SUFFIXES | AIR_SUFFIXES | MESH_SUFFIXES)
     failures = [f"{item.path}: {item.cause}" for item in listing.unreadable]
@@ -111,10 +110,13 @@ def evaluate(
         return score_each(relevance, relevant)[0], precision_each(relevance, relevant)[0]
 
     rows, curves = defaultdict(list), []
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        outcomes = tqdm(pool.map(run, trials), total=len(trials), unit="query", disable=not progress)
+    with (
+        ThreadPoolExecutor(usable_cores()) as pool,
+        progress_bar("Searching" if progress else None, len(trials), "queries") as advance,
+    ):
         try:
-            for outcome, trial in zip(outcomes, trials, strict=True):
+            for outcome, trial in zip(pool.map(run, trials), trials, strict=True):
+                advance(1)
                 if isinstance(outcome, str):
                     failures.append(outcome)
                 else:

@@ -5,7 +5,7 @@ import pickle
 import re
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -14,10 +14,9 @@ from typing import Any, NamedTuple, TypeAlias
 from sbsr.errors import DependencyError, Error, MeshError
 from sbsr.indexing import workers
 from sbsr.indexing.fingerprints import take_stamp
+from sbsr.indexing.zips import read_part, zip_parts
 from sbsr.inputs.air import Sketch3D, holds_sketch
-from sbsr.inputs.meshes import MESH_SUFFIXES, FileEntry, Geometry, companions, read_geometry, read_models
-from sbsr.inputs.meshes.listing import is_litter
-from sbsr.inputs.meshes.sources import DiskFile, open_archive
+from sbsr.inputs.meshes import FileEntry, Geometry, companions, read_geometry, read_models
 from sbsr.methods.contract import Description, Method
 from sbsr.store.records import Stamp
 
@@ -38,10 +37,29 @@ class Job(NamedTuple):
     volume: str = ""
     members: tuple[str, ...] = ()
     """If not empty, the file is unchanged and only these members are wanted."""
+    part: dict[str, int] | None = None
+    """The only files of a zip to read, with their sizes. The empty part takes the zip's stamp."""
+    continued: bool = False
+    """Whether another part of the same zip follows."""
 
     @property
     def size(self) -> int:
+        """Of the largest file that it reads."""
+        if self.part:
+            return max(self.part.values())
         return self.source.size if isinstance(self.source, FileEntry) else 0
+
+    def parts(self) -> list["Job"]:
+        """Jobs that can run side by side, and whose outcomes together are this one's."""
+        path = self.source.path if isinstance(self.source, FileEntry) else ""
+        if self.members or not path.lower().endswith(".zip") or not (parts := zip_parts(Path(path))):
+            return [self]
+        return [self._replace(part=part, continued=part is not parts[-1]) for part in [{}, *parts]]
+
+    def singly(self) -> dict[str, "Job"]:
+        """A job for each of the members or files that this one names."""
+        members = {member: self._replace(members=(member,)) for member in self.members}
+        return members or {name: self._replace(part={name: size}) for name, size in (self.part or {}).items()}
 
 
 @dataclass
@@ -65,7 +83,7 @@ def describe_example(method: Method[Any], source: Path | Geometry) -> Descriptio
     """Describe the model of a query. Raises MeshError."""
     limit = _time_limit(source.stat().st_size if isinstance(source, Path) and source.exists() else 0)
     try:
-        return workers.call(_describe_example, blueprint(method), source, time_limit=limit)
+        return workers.call(_describe_example, source, time_limit=limit, kept=blueprint(method))
     except workers.WorkerLost as error:
         raise MeshError(f"{source if isinstance(source, Path) else 'the mesh'}: {error}") from error
 
@@ -76,18 +94,15 @@ def _time_limit(size: int) -> float:
 
 def _run(blueprint: bytes, job: Job, crew: workers.Crew) -> Outcome:
     outcome, death = _attempt(blueprint, job, crew)
-    if death and (job.members or (outcome.stamp and _is_zip(job))):
-        # Take the rest of the container one member at a time, to find the one that is to blame.
-        members = job.members or list(crew.stream(_zip_members, job, time_limit=workers.TIME_LIMIT))
-        for member in members:
-            if member not in outcome.results:
-                alone, again = _attempt(blueprint, job._replace(members=(member,)), crew)
-                outcome.results[member] = alone.results[None if again else member]
-                if again or job.members:
-                    outcome.results.pop(None, None)
-    elif isinstance(death, workers.WorkerCrashed):
+    singles = job.singly() if death else {}
+    if len(singles) > 1:  # Find the one that is to blame.
+        each = [_run(blueprint, single, crew).results for single in singles.values()]
+        return Outcome(None, {member: result for results in each for member, result in results.items()})
+    if isinstance(death, workers.WorkerCrashed):
         # The system may have killed the worker for memory that something else was using.
-        outcome, _ = _attempt(blueprint, job, crew)
+        outcome, death = _attempt(blueprint, job, crew)
+    if death:
+        outcome.results[None if outcome.results else next(iter(singles), None)] = str(death)
     return outcome
 
 
@@ -95,19 +110,14 @@ def _attempt(blueprint: bytes, job: Job, crew: workers.Crew) -> tuple[Outcome, w
     outcome = Outcome()
     try:
         with _giants if job.size > GIANT_BYTES else nullcontext():
-            for item in crew.stream(_work, blueprint, job, time_limit=_time_limit(job.size)):
+            for item in crew.stream(_work, job, time_limit=_time_limit(job.size), kept=blueprint):
                 if isinstance(item, Stamp):
                     outcome.stamp = item
                 else:
                     outcome.results[item[0]] = item[1]
     except workers.WorkerLost as death:
-        outcome.results[None] = str(death)
         return outcome, death
     return outcome, None
-
-
-def _is_zip(job: Job) -> bool:
-    return isinstance(job.source, FileEntry) and job.source.path.lower().endswith(".zip")
 
 
 def _cause(error: Exception, job: Job) -> str:
@@ -167,16 +177,12 @@ def _read(job: Job) -> Iterator[Stamp | tuple[str | None, Shape | Exception]]:
                 yield member, error
         return
     try:
+        if job.part:
+            yield from read_part(path, job.part)
+            return
         names = [os.path.relpath(other, path.parent) for other in companions(path) if other.is_file()]
         yield take_stamp(job.source, names, job.volume)
-        yield from [(None, Sketch3D.from_file(path))] if holds_sketch(path) else read_models(path)
+        if job.part is None:
+            yield from [(None, Sketch3D.from_file(path))] if holds_sketch(path) else read_models(path)
     except Exception as error:
         yield None, error
-
-
-def _zip_members(job: Job) -> Iterator[str]:
-    assert isinstance(job.source, FileEntry)
-    with suppress(Exception), open_archive(DiskFile(Path(job.source.path))) as archive:
-        for name, member in archive.members.items():
-            if member.suffix in MESH_SUFFIXES and not any(map(is_litter, name.split("/"))):
-                yield name

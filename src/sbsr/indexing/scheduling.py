@@ -1,15 +1,17 @@
 """Running jobs on an executor, with bounded memory, and handing back their outcomes in order."""
 
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
+from itertools import chain
 
 from sbsr.cores import usable_cores
 from sbsr.errors import Error
 from sbsr.indexing.describing import Job, Outcome, run_jobs
 from sbsr.indexing.workers import Crew
+from sbsr.progress import progress_bar
 
 WINDOW = 1024
 """The most jobs that are submitted or waiting for their turn: enough to work on past one slow file."""
@@ -19,9 +21,35 @@ TICK_SECONDS = 0.5
 
 
 def outcomes(
-    blueprint: bytes, jobs: Sequence[Job], executor: Executor | None
+    blueprint: bytes, jobs: Iterable[Job], executor: Executor | None, title: str | None
 ) -> Generator[tuple[Job, Outcome] | None, None, None]:
-    """Yield each job with its outcome, and None now and then while waiting. Closing stops the work."""
+    """Yield each job with its outcome, and None now and then while waiting. Closing stops the work.
+
+    With a `title`, show a progress bar.
+    """
+    waiting = deque(chain.from_iterable(job.parts() for job in jobs))
+    whole = None
+    with (
+        closing(_finished(blueprint, waiting, executor)) as finished,
+        progress_bar(title, len(waiting), "files") as advance,
+    ):
+        for item in finished:
+            advance(bool(item))
+            if item is None:
+                yield None
+                continue
+            job, outcome = item
+            if whole is None:
+                whole = outcome
+            elif whole.stamp:  # A zip without one has failed as a whole.
+                whole.results |= outcome.results
+            yield None if job.continued else (job, whole)
+            whole = whole if job.continued else None
+
+
+def _finished(
+    blueprint: bytes, waiting: deque[Job], executor: Executor | None
+) -> Generator[tuple[Job, Outcome] | None, None, None]:
     pending: deque[tuple[list[Job], Future[list[Outcome]]]] = deque()
     task, batch_jobs = partial(run_jobs, blueprint), BATCH_JOBS
     with ExitStack() as stack:
@@ -31,13 +59,11 @@ def outcomes(
             stack.callback(crew.abandon)
             task, batch_jobs = partial(task, crew=crew), 1
         stack.callback(lambda: [future.cancel() for _, future in pending])
-        batches = _batches(jobs, batch_jobs)
-        while True:
+        while waiting or pending:
             try:
-                while len(pending) * batch_jobs < WINDOW and (batch := next(batches, None)):
+                while waiting and len(pending) * batch_jobs < WINDOW:
+                    batch = list(_take_batch(waiting, batch_jobs))
                     pending.append((batch, executor.submit(task, batch)))
-                if not pending:
-                    return
                 batch, future = pending[0]
                 ready = future.result() if wait([future], TICK_SECONDS).done else None
             except Error:
@@ -52,12 +78,9 @@ def outcomes(
                 yield from zip(batch, ready, strict=True)
 
 
-def _batches(jobs: Sequence[Job], most: int) -> Iterator[list[Job]]:
-    batch: list[Job] = []
-    for job in jobs:
-        batch.append(job)
-        if len(batch) == most or sum(job.size for job in batch) > BATCH_BYTES:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
+def _take_batch(waiting: deque[Job], most: int) -> Iterator[Job]:
+    size = 0
+    while waiting and most > 0 and size <= BATCH_BYTES:
+        job = waiting.popleft()
+        most, size = most - (len(job.part or ()) or 1), size + job.size
+        yield job

@@ -7,8 +7,6 @@ from concurrent.futures import Executor
 from contextlib import closing
 from pathlib import Path
 
-from tqdm import tqdm
-
 from sbsr.indexing.describing import Job, Outcome, Shape, blueprint
 from sbsr.indexing.planning import Plan, make_plan, model_id
 from sbsr.indexing.report import Failure, Report
@@ -43,10 +41,9 @@ def update(
     run.commit()
     if plan.jobs:
         writer.snapshot.method.prepare()
-        with (
-            closing(outcomes(blueprint(writer.snapshot.method), plan.jobs, executor)) as finished,
-            tqdm(total=len(plan.jobs), desc="Indexing", unit=" files", disable=not progress) as bar,
-        ):
+        jobs, plan.jobs = iter(plan.jobs), []  # So that each is freed once it is done.
+        title = "Indexing" if progress else None
+        with closing(outcomes(blueprint(writer.snapshot.method), jobs, executor, title)) as finished:
             while True:
                 try:
                     item = next(finished)
@@ -57,7 +54,6 @@ def update(
                     raise
                 if item:
                     run.store(*item)
-                bar.update(bool(item))
                 if run.is_due():
                     run.commit()
     return Report(**run.counts, moved=plan.moved, unchanged=plan.unchanged, failures=tuple(plan.failures))

@@ -7,8 +7,6 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from sbsr.errors import MeshError, UsageError
 from sbsr.indexing.describing import Job, blueprint
 from sbsr.indexing.scheduling import outcomes
@@ -31,9 +29,9 @@ def upgrade(writer: Writer, method: Method[Any], executor: Executor | None, prog
     jobs = [Job(_entry(path), path) for path in files]
 
     def described() -> Iterator[tuple[Record, Description]]:
-        with closing(outcomes(blueprint(method), jobs, executor)) as finished:
-            done = tqdm(filter(None, finished), "Upgrading", len(jobs), unit=" files", disable=not progress)
-            for job, outcome in done:
+        title = "Upgrading" if progress else None
+        with closing(outcomes(blueprint(method), jobs, executor, title)) as finished:
+            for job, outcome in filter(None, finished):
                 for record in files[job.name]:
                     result = outcome.results.get(record.member, "it can no longer be read from its file")
                     if isinstance(result, str):

@@ -17,18 +17,24 @@ import time
 import traceback
 import weakref
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import partial
 from typing import IO, Any, TypeVar
 
 from sbsr.cores import usable_cores
 from sbsr.errors import Error, MeshError
+from sbsr.indexing.watchdog import Watchdog
 
 T = TypeVar("T")
+Request = tuple[bytes, bytes | None, float]
+"""A pickled job, anything new to keep, and the time limit."""
 
 TIME_LIMIT = 120.0
-"""Seconds that a worker may spend on one model."""
+"""Seconds that a worker may spend on one model, as a Watchdog counts them."""
+ORPHAN_LIMITS = 30
+"""A worker ends itself after so many time limits by the clock, in case it hangs and its host has gone."""
 IDLE_SECONDS = 60.0
 # There is a worker for each core, so threads inside one would only compete.
 ENVIRONMENT = {"LP_NUM_THREADS": "0"} | {
@@ -58,19 +64,23 @@ class _Worker:
         )
         self.stop = weakref.finalize(self, _reap, self.process)
         self.idle_since = time.monotonic()
+        self._kept: bytes | None = None
 
-    def exchange(self, request: bytes, time_limit: float) -> Iterator[tuple[str, Any]]:
-        """Send a request, and yield the replies to it for as long as the caller asks."""
+    def exchange(
+        self, job: bytes, kept: bytes | None, time_limit: float
+    ) -> Generator[tuple[str, Any], None, None]:
+        """Send a job, and yield the replies to it for as long as the caller asks."""
         assert self.process.stdin and self.process.stdout
-        asked = time.monotonic()
-        try:
-            _send(self.process.stdin, request)
-            while True:
-                yield pickle.loads(pickle.load(self.process.stdout))
-                asked = time.monotonic()
-        except (EOFError, OSError, pickle.UnpicklingError):
-            status = self.process.wait()
-        if status == 1 and time.monotonic() - asked >= 0.9 * time_limit:
+        new, self._kept = None if kept == self._kept else kept, kept or self._kept
+        with Watchdog(self.process, time_limit) as watchdog:
+            try:
+                _send(self.process.stdin, (job, new, time_limit))
+                while True:
+                    yield pickle.loads(pickle.load(self.process.stdout))
+                    watchdog.reset()
+            except (EOFError, OSError, pickle.UnpicklingError):
+                status = self.process.wait()
+        if watchdog.fired:
             raise WorkerLost(f"reading it took over {time_limit:.0f} s; repair or simplify the file")
         how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         raise WorkerCrashed(
@@ -89,20 +99,30 @@ class Crew:
         self._busy: set[_Worker] = set()
         self._abandoned = False
 
-    def stream(self, function: Callable[..., Iterable[T]], *args: object, time_limit: float) -> Iterator[T]:
-        """The items of `function(*args)`, made in a worker with `time_limit` seconds for each."""
-        request = pickle.dumps((time_limit, pickle.dumps((function, args))))
+    def stream(
+        self,
+        function: Callable[..., Iterable[T]],
+        *args: object,
+        time_limit: float,
+        kept: bytes | None = None,
+    ) -> Iterator[T]:
+        """The items of `function(*args)`, made in a worker with `time_limit` seconds for each.
+
+        `kept` goes before `args`. It is sent only to a worker that does not have it from an earlier call.
+        """
+        job = pickle.dumps((function, args, kept is not None))
         worker, kind = _borrow(), "item"
         self._busy.add(worker)
         try:
             if self._abandoned:
                 raise CancelledError
-            for kind, value in worker.exchange(request, time_limit):
-                if kind == "error":
-                    raise value
-                if kind == "end":
-                    return
-                yield value
+            with closing(worker.exchange(job, kept, time_limit)) as replies:
+                for kind, value in replies:
+                    if kind == "error":
+                        raise value
+                    if kind == "end":
+                        return
+                    yield value
         finally:
             self._busy.discard(worker)
             if kind == "item":  # It is dead, or still at work.
@@ -118,14 +138,16 @@ class Crew:
             worker.process.kill()
 
 
-def call(function: Callable[..., T], *args: object, time_limit: float = TIME_LIMIT) -> T:
+def call(
+    function: Callable[..., T], *args: object, time_limit: float = TIME_LIMIT, kept: bytes | None = None
+) -> T:
     """Return `function(*args)`, or raise its exception, from a worker. Safe from many threads.
 
     The function must be importable by name. A crash or a hang raises MeshError.
     """
     with _calls:
-        results: list[T] = list(Crew().stream(_once, function, args, time_limit=time_limit))
-    return results[0]
+        (result,) = Crew().stream(partial(_once, function), *args, time_limit=time_limit, kept=kept)
+    return result
 
 
 def dismiss() -> None:
@@ -135,7 +157,7 @@ def dismiss() -> None:
             _idle.pop().stop()
 
 
-def _once(function: Callable[..., T], args: tuple[object, ...]) -> Iterator[T]:
+def _once(function: Callable[..., T], *args: object) -> Iterator[T]:
     yield function(*args)
 
 
@@ -156,8 +178,8 @@ def _reap(process: "subprocess.Popen[bytes]") -> None:
         pass
 
 
-def _send(pipe: IO[bytes], message: bytes) -> None:
-    pickle.dump(message, pipe)  # As bytes, so that a message that will not load leaves the pipe in step.
+def _send(pipe: IO[bytes], message: Request | bytes) -> None:
+    pickle.dump(message, pipe)  # Jobs and replies are bytes here: one that will not load costs no worker.
     pipe.flush()
 
 
@@ -167,23 +189,25 @@ def _serve() -> None:
     silence = os.open(os.devnull, os.O_WRONLY)
     for descriptor in (1, 2):  # Readers and drivers chatter.
         os.dup2(silence, descriptor)
-    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    kept = None
     try:
         while True:
-            time_limit, job = pickle.loads(requests.get(timeout=IDLE_SECONDS))
-            # This watchdog needs no GIL, so it also ends a hang in native code, host or no host.
-            faulthandler.dump_traceback_later(time_limit, exit=True)
-            for reply in _replies(job):
-                faulthandler.cancel_dump_traceback_later()
+            job, new, time_limit = requests.get(timeout=IDLE_SECONDS)
+            kept = new or kept
+            # This timer needs no GIL, so it also ends a hang in native code, which `_listen` cannot.
+            rearm = partial(faulthandler.dump_traceback_later, ORPHAN_LIMITS * time_limit, exit=True)
+            rearm()
+            for reply in _replies(job, kept):
                 _send(replies, reply)
-                faulthandler.dump_traceback_later(time_limit, exit=True)
+                rearm()
             faulthandler.cancel_dump_traceback_later()
     finally:
         os._exit(2)
 
 
-def _listen(requests: "queue.SimpleQueue[bytes]") -> None:
+def _listen(requests: queue.SimpleQueue[Request]) -> None:
     try:
         while True:
             requests.put(pickle.load(sys.stdin.buffer))
@@ -191,10 +215,10 @@ def _listen(requests: "queue.SimpleQueue[bytes]") -> None:
         os._exit(0)  # The host has gone.
 
 
-def _replies(job: bytes) -> Iterator[bytes]:
+def _replies(job: bytes, kept: bytes | None) -> Iterator[bytes]:
     try:
-        function, args = pickle.loads(job)
-        for item in function(*args):
+        function, args, takes_kept = pickle.loads(job)
+        for item in function(kept, *args) if takes_kept else function(*args):
             yield pickle.dumps(("item", item))
     except Exception as error:
         if not isinstance(error, Error):
