@@ -95,6 +95,10 @@ def test_ply(form, order):
     assert read(PLY.format(form, no_faces).encode() + vertices).points.tolist() == POINTS.tolist()
 
 
+def test_a_spreadsheets_unicode_text():
+    assert_strokes(read(text(STROKE_FORMS["named"], "\t").encode("utf-16")))
+
+
 def test_segments_join_up_to_junctions_and_into_loops():
     vertices = text(["v", *row] for row in ROWS)
     assert sorted(map(len, read(vertices + "l 1 2\nl 3 2\nl 3 4\nl 3 5\n").strokes)) == [2, 2, 3]
@@ -119,7 +123,7 @@ def test_a_recording_gives_the_hand_that_moved():
     ("content", "cause"),
     [
         ("", "no row holds three numbers"),
-        ("1 2 3\n4 5 6\n".encode("utf-16"), "UTF-8"),
+        (PLY.format("ascii", "") + "1 2 3\n4 five 6\n" + "7 8 9\n" * 4, "line 9 has 'five'"),
         ("1,n/a,3\n4,5,6\n", "line 1 has 'n/a'"),
         ("1,2,3\n#N/A,5,6\n7,8,9\n", "line 2 has '#N/A'"),
         ("time,x,y\n0,1,2\n1,3,5\n", "no column z"),

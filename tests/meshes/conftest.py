@@ -2,6 +2,7 @@ import pytest
 
 from sbsr.errors import MeshError
 from sbsr.inputs.meshes import read_geometry
+from tests.meshes.samples import as_bytes
 
 
 @pytest.fixture
@@ -11,7 +12,7 @@ def write(tmp_path):
     def write(name, content):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        path.write_bytes(as_bytes(content))
         return path
 
     return write

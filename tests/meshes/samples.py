@@ -28,6 +28,10 @@ def is_box(geometry):
     return len(geometry.faces) == 12 and np.allclose([*extent(geometry), volume(geometry)], [1.5, 2, 3, 9])
 
 
+def as_bytes(content):
+    return content.encode() if isinstance(content, str) else content
+
+
 def rows(table, prefix=""):
     return "".join(prefix + " ".join(map(str, row)) + "\n" for row in table)
 

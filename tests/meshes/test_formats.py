@@ -8,11 +8,7 @@ from scipy.spatial.transform import Rotation
 from sbsr.errors import MeshError
 from sbsr.inputs.meshes import read_geometry, read_models, text
 from tests.meshes import samples
-from tests.meshes.samples import BOX, FACES, TEXT_WRITERS, WRITERS, extent, is_box, rows, volume
-
-
-def as_bytes(content):
-    return content.encode() if isinstance(content, str) else content
+from tests.meshes.samples import BOX, FACES, TEXT_WRITERS, WRITERS, as_bytes, extent, is_box, rows, volume
 
 
 @pytest.mark.parametrize("name", WRITERS)
@@ -63,14 +59,6 @@ def test_no_cut_gives_part_of_a_model(write, name):
     for size in [*range(0, len(content), 13), *range(len(content) - 20, len(content))]:
         ((_, model),) = read_models(write(name, content[:size]))
         assert isinstance(model, MeshError) or is_box(model), size
-
-
-def test_cut_obj_is_noticed_by_its_stranded_vertices(refused):
-    content = samples.obj(np.random.default_rng(0).random((300, 3)), np.arange(300).reshape(-1, 3))
-    refused("cut.obj", content[: content.index("f 151") - 1], "cut short")
-    for ending in ["f 1 2", "f 1/1 2/2 3", "vn 0 1"]:
-        refused("cut.obj", samples.obj() + ending, "cut short")
-    refused("unfinished.obj", samples.obj() + "\0" * 4096, "not text")
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")

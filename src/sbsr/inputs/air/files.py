@@ -3,6 +3,7 @@
 import mmap
 import os
 import re
+from json import detect_encoding
 from pathlib import Path
 
 from sbsr.errors import SketchError
@@ -89,4 +90,4 @@ def _check_limits(data: bytes) -> None:
 
 
 def _text(data: bytes) -> str:
-    return data.decode("utf-8-sig", "replace")
+    return data.decode(detect_encoding(data), "replace")

@@ -1,4 +1,4 @@
-"""CSV and XYZ tables: points with optional time and stroke columns, and Kinect skeleton recordings."""
+"""CSV and XYZ tables: points with optional time and stroke columns."""
 
 import re
 from typing import NamedTuple
@@ -34,7 +34,7 @@ def split_table(rows: list[Row]) -> tuple[list[Row], list[Row]]:
     counts = [sum(map(is_number, row.cells[:12])) for row in rows]
     numeric = [i for i, count in enumerate(counts) if count >= 3]
     if not numeric:
-        raise SketchError("no row holds three numbers; give x, y and z on each line, as UTF-8 text")
+        raise SketchError("no row holds three numbers; give x, y and z on each line of a text file")
     typical = numeric[len(numeric) // 2]
     # A title may hold numbers too, and a first row with one bad cell must not pass for a title.
     first = next(

@@ -8,12 +8,10 @@ import numpy as np
 from sbsr.errors import SketchError
 from sbsr.inputs.air.polylines import Drawing, Points, chain
 from sbsr.inputs.air.rows import Row, is_number, read_numbers, split_rows
+from sbsr.inputs.ply_header import parse_header
 
-IS_A_MESH = "it has faces, so it is a mesh; open it as a model"
+_IS_A_MESH = "it has faces, so it is a mesh; open it as a model"
 _CUT_SHORT = "it is cut short; save or copy it again"
-_PLY_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"}
-_PLY_TYPES |= {"float": "f4", "double": "f8"}
-_PLY_TYPES |= {np.dtype(code).name: code for code in _PLY_TYPES.values()}
 
 
 def read_curves(rows: list[Row]) -> Drawing:
@@ -44,7 +42,7 @@ def read_obj(rows: list[Row]) -> Drawing:
         if keyword == "v":
             vertices.append(Row(row.line, values))
         elif keyword == "f":
-            raise SketchError(IS_A_MESH)
+            raise SketchError(_IS_A_MESH)
         elif keyword == "l":
             try:
                 numbers = [int(value.partition("/")[0]) for value in values]
@@ -61,7 +59,7 @@ def read_off(text: str) -> Drawing:
         raise SketchError(_CUT_SHORT)
     count, faces = read_numbers([Row(rows[0].line, " ".join(rows[0].cells).split())], [0, 1])[0]
     if faces:
-        raise SketchError(IS_A_MESH)
+        raise SketchError(_IS_A_MESH)
     if not 0 <= count < len(rows):
         raise SketchError(_CUT_SHORT)
     return read_numbers(rows[1 : int(count) + 1], range(3))
@@ -81,28 +79,27 @@ def read_ply(data: bytes) -> Drawing:
 
 def _ply_columns(data: bytes) -> dict[str, dict[str, Points]]:
     header, body = re.split(rb"end_header[ \t]*(?:\r\n|\n|\r)", data, maxsplit=1)
-    text = header.decode("latin-1")
-    rows = (
-        split_rows("\n" * len(text.splitlines()) + body.decode("latin-1")) if "format ascii" in text else None
-    )
-    order = ">" if "binary_big_endian" in text else "<"
+    is_binary, elements = parse_header(header.decode("latin-1"))
+    if any(element.is_surface for element in elements):
+        raise SketchError(_IS_A_MESH)
+    rows = [] if is_binary else split_rows("\n" * (len(header.splitlines()) + 1) + body.decode("latin-1"))
     columns = {}
-    for element in re.split(r"[\r\n]\s*element\s", text)[1:]:
-        name, count = element.split()[0], int(element.split()[1])
-        if count <= 0:
-            continue
-        if name in ("face", "tristrips"):
-            raise SketchError(IS_A_MESH)
-        properties = re.findall(r"property\s+(\S+)\s+(\S+)", element)
-        layout = np.dtype([(field, order + _PLY_TYPES[kind]) for kind, field in properties])
-        if rows is None:
-            records, body = np.frombuffer(body, layout, count), body[count * layout.itemsize :]
-            columns[name] = {field: records[field].astype(np.float64) for _, field in properties}
-        elif len(rows) < count:
+    for element in elements:
+        if any(item.length_type for item in element.properties):
+            raise SketchError(f"its {element.name} element holds lists; export only points and edges")
+        names = [item.name for item in element.properties]
+        if is_binary:
+            layout = [(item.name, item.type) for item in element.properties]
+            records = np.frombuffer(body, layout, element.count)
+            values, body = [records[name].astype(np.float64) for name in names], body[records.nbytes :]
+        elif len(rows) < element.count:
             raise SketchError(_CUT_SHORT)
         else:
-            table, rows = read_numbers(rows[:count], range(len(properties))), rows[count:]
-            columns[name] = {field: values for (_, field), values in zip(properties, table.T, strict=True)}
+            values, rows = (
+                list(read_numbers(rows[: element.count], range(len(names))).T),
+                rows[element.count :],
+            )
+        columns[element.name] = dict(zip(names, values, strict=True))
     return columns
 
 

@@ -1,6 +1,7 @@
 """Validated triangles."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,8 +82,9 @@ def check_indices(indices: Integers, vertex_count: int) -> None:
 
 
 def _has_area(vertices: Vertices, faces: Integers) -> bool:
-    for start in range(0, len(faces), _AREA_BATCH):
-        a, b, c = vertices[faces[start : start + _AREA_BATCH].T].astype(np.float64)
+    batches = (faces[start : start + _AREA_BATCH] for start in range(0, len(faces), _AREA_BATCH))
+    for batch in chain([faces[:8]], batches):  # The first few nearly always settle it.
+        a, b, c = vertices[batch.T].astype(np.float64)
         # |u x v| = |u| |v| sin(angle); rounding leaves a straight triangle a sine of about 1e-16.
         u, v = b - a, c - a
         if (abs(np.cross(u, v)).max(1) > 1e-12 * abs(u).max(1) * abs(v).max(1)).any():

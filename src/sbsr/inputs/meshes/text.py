@@ -86,6 +86,9 @@ def lists(values: NDArray[Any], at: Integers, ends: Integers) -> tuple[Integers,
     if (at >= ends).any() or not ((values[at] >= 0) & (at + values[at] < ends)).all():
         raise damaged("has a face that is cut short")
     lengths = integers(values[at])
+    stride, length = int(ends[0]), int(lengths[0])
+    if (lengths == length).all() and len(values) == stride * len(at) and (np.diff(at) == stride).all():
+        return values.reshape(-1, stride)[:, at[0] + 1 : at[0] + 1 + length].ravel(), lengths
     before = np.cumsum(lengths) - lengths
     return values[np.repeat(at + 1 - before, lengths) + np.arange(lengths.sum())], lengths
 

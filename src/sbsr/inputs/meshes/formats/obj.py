@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from sbsr.errors import MeshError
-from sbsr.inputs.meshes import text
+from sbsr.inputs.meshes import cuts, text
 from sbsr.inputs.meshes.geometry import Integers, Mesh
 from sbsr.inputs.meshes.limits import check_size
 from sbsr.inputs.meshes.polygons import triangulate
@@ -32,23 +32,12 @@ def read(source: Source) -> Mesh:
         vertex_count += len(vertices[-1])
         face_count += len(faces)
         check_size(triangles=face_count, vertices=vertex_count)
-    mesh = triangulate(vertices, corners, sizes).compact()
-    if sizes and _looks_cut(block.rpartition("\n")[2].split(), len(mesh.vertices), vertex_count):
-        raise MeshError("is cut short in mid-line; export it again or, if it is whole, end its last line")
-    return mesh
-
-
-def _looks_cut(unended: list[str], used: int, vertices: int) -> bool:
-    """OBJ has no counts or end mark. Judge by a last line with no line end, and by unused vertices."""
-    match unended:
-        case []:
-            return False
-        case ["vt" | "vn", *_]:
-            return True
-        case ["f", *corners] if "#" not in "".join(corners):
-            if len(corners) < 3 or corners[-1].count("/") < corners[0].count("/"):
-                return True
-    return vertices - used > max(4, vertices // 100)
+    mesh = triangulate(vertices, corners, sizes)
+    compact = mesh.compact()
+    unended = block.rpartition("\n")[2].partition("#")[0].split()
+    cuts.check_obj(source, mesh, len(compact.vertices), unended)
+    cuts.check_last_index(source, mesh, corners, sizes)
+    return compact
 
 
 def _from_zero(indices: Integers, widths: Integers, block: str, earlier: int) -> Integers:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from sbsr.errors import MeshError
-from sbsr.inputs.meshes import text
+from sbsr.inputs.meshes import cuts, text
 from sbsr.inputs.meshes.geometry import Mesh, damaged
 from sbsr.inputs.meshes.limits import check_size
 from sbsr.inputs.meshes.polygons import triangulate
@@ -34,4 +34,6 @@ def read(source: Source) -> Mesh:
         sizes.append(lengths)
     if re.match(r"\s*\d+(\s+\d+){3}", next(lines, "")):
         raise damaged(f"has more faces than the {face_count:,} that its header counts")
-    return triangulate(vertices, corners, sizes)
+    mesh = triangulate(vertices, corners, sizes)
+    cuts.check_last_index(source, mesh, corners, sizes)
+    return mesh

@@ -8,39 +8,14 @@ from itertools import dropwhile
 
 import numpy as np
 
-from sbsr.inputs.meshes import text
+from sbsr.inputs.meshes import cuts, text
 from sbsr.inputs.meshes.geometry import Integers, Mesh, Vertices, damaged
 from sbsr.inputs.meshes.limits import check_size
 from sbsr.inputs.meshes.polygons import strip, triangulate
 from sbsr.inputs.meshes.sources import Source
+from sbsr.inputs.ply_header import Element, parse_header
 
 _MAX_HEADER = 1 << 16
-_BYTE_ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
-# Codes that mean the same to NumPy and to struct.
-_TYPES = {
-    **dict(
-        zip(["char", "uchar", "short", "ushort", "int", "uint", "float", "double"], "bBhHiIfd", strict=True)
-    ),
-    **dict(zip(["int8", "uint8", "int16", "uint16", "int32", "uint32"], "bBhHiI", strict=True)),
-    **dict(zip(["int64", "uint64", "float16", "float32", "float64"], "qQefd", strict=True)),
-}
-
-
-@dataclass(frozen=True)
-class _Property:
-    name: str
-    type: str
-    length_type: str | None  # Set for a list.
-
-
-@dataclass(frozen=True)
-class _Element:
-    name: str
-    count: int
-    properties: list[_Property] = field(default_factory=list)
-
-    def is_corners(self, item: _Property) -> bool:
-        return self.name in ("face", "tristrips") and item.name in ("vertex_indices", "vertex_index")
 
 
 @dataclass(frozen=True)
@@ -49,7 +24,7 @@ class _Batches:
     corners: list[Integers] = field(default_factory=list)
     sizes: list[Integers] = field(default_factory=list)
 
-    def add_lists(self, element: _Element, corners: Integers, sizes: Integers) -> None:
+    def add_lists(self, element: Element, corners: Integers, sizes: Integers) -> None:
         corners = text.integers(corners)
         if element.name == "tristrips":
             corners = strip(np.insert(corners, np.cumsum(sizes, dtype=np.int64), -1)).ravel()
@@ -59,38 +34,23 @@ class _Batches:
 
 
 def read(source: Source) -> Mesh:
-    byte_order, elements = _header(text.opening(source, _MAX_HEADER))
+    header, end, _ = text.opening(source, _MAX_HEADER).partition("end_header")
+    if not end or not header.lstrip().lower().startswith("ply"):
+        raise damaged("has no complete PLY header")
+    is_binary, elements = parse_header(header)
     counts = {element.name: element.count for element in elements}
     check_size(triangles=counts.get("face", 0), vertices=counts.get("vertex", 0))
     found = _Batches()
-    surplus = _binary(source, elements, found) if byte_order else _ascii(source, elements, found)
+    surplus = (_binary if is_binary else _ascii)(source, elements, found)
     if surplus and found.sizes:
         raise damaged("has more data than its header counts")
-    return triangulate(found.vertices, found.corners, found.sizes)
+    mesh = triangulate(found.vertices, found.corners, found.sizes)
+    if not is_binary:
+        cuts.check_last_index(source, mesh, found.corners, found.sizes)
+    return mesh
 
 
-def _header(opening: str) -> tuple[str, list[_Element]]:
-    header, end, _ = opening.partition("end_header")
-    if not end or not header.lstrip().lower().startswith("ply"):
-        raise damaged("has no complete PLY header")
-    order = ""
-    elements = []
-    for line in header.split("\n"):
-        match line.split():
-            case ["format", name, *_]:
-                order = _BYTE_ORDERS[name]
-            case ["element", name, count] if count.isdecimal():
-                elements.append(_Element(name, int(count)))
-            case ["property", "list", length, kind, name]:
-                elements[-1].properties.append(_Property(name, order + _TYPES[kind], order + _TYPES[length]))
-            case ["property", kind, name]:
-                elements[-1].properties.append(_Property(name, order + _TYPES[kind], None))
-            case ["element" | "property", *_]:
-                raise damaged(f"has a bad header line, {line[:80]!r}")
-    return order, [element for element in elements if element.count and element.properties]
-
-
-def _ascii(source: Source, elements: list[_Element], found: _Batches) -> bool:
+def _ascii(source: Source, elements: list[Element], found: _Batches) -> bool:
     """Fill `found`, and say whether anything is left over."""
     lines: Iterator[str] = dropwhile(lambda line: "end_header" not in line, text.lines(source))
     next(lines)
@@ -114,7 +74,7 @@ def _ascii(source: Source, elements: list[_Element], found: _Batches) -> bool:
     return bool(re.match(r"\s*\d", next(lines, "")))
 
 
-def _binary(source: Source, elements: list[_Element], found: _Batches) -> bool:
+def _binary(source: Source, elements: list[Element], found: _Batches) -> bool:
     """Fill `found`, and say whether anything is left over."""
     data = source.read()
     at = next(re.finditer(rb"end_header[ \t]*(\r\n|\n|\r)", data)).end()
@@ -126,7 +86,7 @@ def _binary(source: Source, elements: list[_Element], found: _Batches) -> bool:
     return bool(data[at:].strip(b"\0\r\n "))
 
 
-def _equal_records(data: bytes, start: int, element: _Element, found: _Batches) -> int | None:
+def _equal_records(data: bytes, start: int, element: Element, found: _Batches) -> int | None:
     """Map records that are all laid out like the first. Returns their end, or None if they differ."""
     fields: list[tuple[str, str, tuple[int, ...]]] = []
     lengths = {}
@@ -154,7 +114,7 @@ def _equal_records(data: bytes, start: int, element: _Element, found: _Batches) 
     return end
 
 
-def _ragged_records(data: bytes, at: int, element: _Element, found: _Batches) -> int:
+def _ragged_records(data: bytes, at: int, element: Element, found: _Batches) -> int:
     """Step through an element record by record. Returns its end."""
     steps = [
         (

@@ -13,6 +13,8 @@ _HEADER = 84
 _RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 _BATCH = 1 << 15
 _UNWRITTEN = 100  # This many triangles of zeros at the end are a download that never finished.
+_MAX_ENDING = 1 << 16
+_REOPENED = re.compile(r"\n[ \t]*(solid|facet|outer loop|(s|so|sol|soli)\Z)")
 
 
 def read(source: Source) -> Mesh:
@@ -60,15 +62,17 @@ def _continues(source: Source, declared: int) -> bool:
 def _ascii(source: Source) -> Vertices:
     batches = []
     facets = 0
-    closed = False
+    ending = ""  # From the latest `endsolid`.
     for block in map(str.lower, text.blocks(source)):
         rows = re.findall(r"vertex(?<!\Svertex)[ \t]+([-+.\d].*|nan.*|inf.*)", block)
         batches.append(text.points(rows))
         facets += block.count("endfacet")
         check_size(triangles=facets)
-        if "endsolid" in block or rows:
-            closed = block.rfind("endsolid") > max(block.rfind("endfacet"), block.rfind("outer loop"))
-    if not closed:
+        if (end := block.rfind("endsolid")) >= 0:
+            ending = block[end:]
+        elif ending:
+            ending = ending[:_MAX_ENDING] + block
+    if not ending or _REOPENED.search(ending):
         raise damaged("is cut short before its `endsolid`")
     vertices = np.concatenate(batches)
     if len(vertices) != 3 * facets:
