@@ -52,7 +52,7 @@ def run(folder: str | os.PathLike[str], *, progress: bool = False) -> Demo:
             raise MeshError(str(failures[0]))
         Sketch.from_strokes(drawn_chair()).save(sketch)
         hits = index.search(sketch)
-        draw_sheet(index, [(sketch, hits)]).save(sheet)
+        draw_sheet(index, [(sketch.name, sketch, hits)]).save(sheet)
         return Demo(location, len(index), hits, sheet)
 
 

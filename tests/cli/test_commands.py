@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFile
 
 import sbsr
 from sbsr.cli import main
 from sbsr.features import simd
+from sbsr.methods.fast import Fast
 
 
 class Run(NamedTuple):
@@ -104,6 +105,18 @@ def test_a_sheet_takes_every_kind_of_query(run, demo, chair, models, tmp_path):
     assert run("query", demo.index, *queries, "-k", 2, "--sheet", tmp_path / "sheet.jpg").status == 0
     for row in np.array_split(np.asarray(Image.open(tmp_path / "sheet.jpg").convert("L")), 3):
         assert all((cell[30:200, 30:-30] < 200).any() for cell in np.array_split(row, 3, axis=1))
+
+
+def test_a_picture_is_decoded_once(run, demo, chair, tmp_path, monkeypatch):
+    def load(image, load=ImageFile.ImageFile.load):
+        decoded.extend([image.format] * bool(image.tile))
+        return load(image)
+
+    decoded = []
+    monkeypatch.setattr(ImageFile.ImageFile, "load", load)
+    monkeypatch.setattr(Fast, "choose_route", lambda *_: "full")  # So that it is first tried as a photo.
+    assert run("query", demo.index, chair, "-k", 1, "--save-sketch", tmp_path / "clean.png").status == 0
+    assert decoded == ["PNG"]
 
 
 def test_the_cleaned_drawing_can_be_saved_but_not_over_the_query(run, demo, chair, tmp_path):

@@ -45,10 +45,10 @@ def test_and_for_missing_opengl(index, demo, monkeypatch):
 
 def test_a_long_name_stays_on_its_card(index, demo, chair):
     hit = replace(demo.hits[0], path=None, view=None, member="W" * 5000)
-    sheet = np.asarray(draw_sheet(index, [(chair, [hit])]).convert("L"))
+    sheet = np.asarray(draw_sheet(index, [("chair", chair, [hit])]).convert("L"))
     assert sheet[:, -24:].min() > 200 > sheet[-60:-40, -60:-24].min()
 
 
 def test_a_sheet_too_long_to_look_at_is_refused(index, demo, chair):
     with pytest.raises(sbsr.UsageError, match="fewer hits"):
-        draw_sheet(index, [(chair, demo.hits * 100)])
+        draw_sheet(index, [("chair", chair, demo.hits * 100)])

@@ -8,6 +8,7 @@ import shlex
 import sys
 from contextlib import ExitStack
 from dataclasses import asdict, astuple
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from sbsr.inputs.sketches.photograph import Photo
 from sbsr.methods import DEFAULT_METHOD
 from sbsr.methods.contract import Route
 from sbsr.search import Hit, Index
+from sbsr.search.queries import read_query
 from sbsr.store.manifest import MANIFEST
 
 if TYPE_CHECKING:
@@ -87,18 +89,19 @@ def run_query(
     if save_sketch and len(queries) != 1:
         raise UsageError(f"{save_sketch}: can hold one drawing; give one query, or use --sheet")
     opened = Index.open(index)
+    read = Photo.from_file if photo else partial(read_query, as_photo=partial(opened.as_photo, route=route))
     answers, shown = [], []
-    asked: list[Path | None] = [*queries] if queries else [None]
-    for query in asked:
+    paths: list[Path | None] = [*queries] or [None]
+    for path in paths:
         try:
-            read = query and (
-                Photo.from_file(query) if photo else opened.as_photo(query, route=route) or query
-            )
-            hits = opened.search(read, k, text=text, route=route, folder=folder)
-            answers.append((query, hits))
-            shown.append((read, hits))
+            query = path and read(path)
+            hits = opened.search(query, k, text=text, route=route, folder=folder)
         except (MeshError, SketchError) as error:
             warn(error)
+            continue
+        answers.append((path, hits))
+        if sheet or save_sketch:
+            shown.append((path.name if path and not text else f"“{text}”", query, hits))
     if not answers:
         return 1
     if not route and any(hit.route == "instant" for hit in answers[0][1]):
@@ -107,19 +110,19 @@ def run_query(
         warn(f"{index}: holds no models" + (f" under {folder}" if folder else "; add some with 'sbsr index'"))
 
     if json:
-        say_json([{"query": query, "hits": list(map(asdict, hits))} for query, hits in answers])
+        say_json([{"query": path, "hits": list(map(asdict, hits))} for path, hits in answers])
     else:
-        for query, hits in answers:
+        for path, hits in answers:
             if len(queries) > 1:
-                say(f"{query}:")
+                say(f"{path}:")
             _say_hits(hits)
     if sheet or save_sketch:
         from sbsr.gallery import draw_sheet, query_picture, save_picture
 
         if save_sketch:
-            save_picture(query_picture(queries[0]), save_sketch)
+            save_picture(query_picture(shown[0][1]), save_sketch)
         if sheet:
-            save_picture(draw_sheet(opened, shown, text), sheet)
+            save_picture(draw_sheet(opened, shown), sheet)
     return int(len(answers) < len(queries))
 
 

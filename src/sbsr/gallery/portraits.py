@@ -1,26 +1,23 @@
 """The picture and the name of one query or hit. Meshes are read and rendered in workers."""
 
-from __future__ import annotations
-
 import io
 import os
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from PIL import Image
 
 from sbsr.errors import Error, UsageError
 from sbsr.indexing import workers
-from sbsr.inputs.air import Sketch3D, holds_sketch
-from sbsr.inputs.meshes import MESH_SUFFIXES, read_geometry
+from sbsr.inputs.air import Sketch3D
+from sbsr.inputs.meshes import read_geometry
 from sbsr.inputs.sketches import Sketch
 from sbsr.inputs.sketches.photograph import Photo
 from sbsr.render.views import View, orbit
 from sbsr.render.wireframe import wireframe
-
-if TYPE_CHECKING:
-    from sbsr.search import Hit, Index, Model
+from sbsr.search import Hit, Index, Model
+from sbsr.search.queries import read_query
 
 Pictured: TypeAlias = str | os.PathLike[str] | Sketch | Sketch3D | Photo
 
@@ -49,15 +46,11 @@ def turned_picture(model: Hit | Model, view: View) -> Image.Image | None:
 
 
 def query_picture(query: Pictured) -> Image.Image:
-    """A 2D sketch as it was cleaned, or a 3D sketch or a mesh from three quarters."""
+    """A 2D sketch as it was cleaned, a photo, or a 3D sketch or a mesh from three quarters."""
     if isinstance(query, str | os.PathLike):
-        path = Path(query)
-        if holds_sketch(path):
-            query = Sketch3D.from_file(path)
-        elif path.suffix.lower() in MESH_SUFFIXES:
-            return workers.call(_shade, path.absolute(), None, THREE_QUARTERS)
-        else:
-            query = Sketch.from_file(path)
+        query = read_query(Path(query))
+        if isinstance(query, Path):
+            return workers.call(_shade, query, None, THREE_QUARTERS)
     if isinstance(query, Sketch3D):
         query = wireframe(query, THREE_QUARTERS.camera())
     return query.to_image()

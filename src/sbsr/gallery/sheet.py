@@ -1,23 +1,17 @@
 """The result sheet: each query beside its hits."""
 
-from __future__ import annotations
-
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from sbsr.cores import usable_cores
 from sbsr.errors import UsageError
 from sbsr.gallery.portraits import Pictured, hit_name, hit_picture, query_picture
-
-if TYPE_CHECKING:
-    from sbsr.search import Hit, Index
+from sbsr.search import Hit, Index
 
 COLUMNS = 5
 MAX_ROWS = 100
@@ -25,24 +19,21 @@ CELL, CAPTION, GAP, MARGIN = 220, 46, 12, 14
 PAGE, CARD, EDGE, ACCENT, INK, MUTED = "#f3f4f8", "#ffffff", "#dfe2ea", "#4353e0", "#1b2030", "#646b80"
 
 
-def draw_sheet(
-    index: Index, answers: Sequence[tuple[Pictured | None, Sequence[Hit]]], text: str | None = None
-) -> Image.Image:
-    """Lay out pairs of a query and its hits, with each hit in the view that matched."""
-    heights = [max(1, -(-len(hits) // COLUMNS)) for _, hits in answers]
+def draw_sheet(index: Index, answers: Sequence[tuple[str, Pictured | None, Sequence[Hit]]]) -> Image.Image:
+    """Lay out each caption and query beside its hits, with each hit in the view that matched."""
+    heights = [max(1, -(-len(hits) // COLUMNS)) for *_, hits in answers]
     if not 0 < sum(heights) <= MAX_ROWS:
         raise UsageError(
             f"a sheet holds 1 to {MAX_ROWS} rows of {COLUMNS} hits; ask for fewer hits or queries"
         )
-    columns = 1 + min(COLUMNS, max(len(hits) for _, hits in answers))
+    columns = 1 + min(COLUMNS, max(len(hits) for *_, hits in answers))
     sheet = Image.new("RGB", _corner(columns, sum(heights)), PAGE)
     top = 0
     with ThreadPoolExecutor(min(4, usable_cores())) as pool:
-        for (query, hits), height in zip(answers, heights, strict=True):
+        for (caption, query, hits), height in zip(answers, heights, strict=True):
             pictures = pool.map(partial(hit_picture, index), hits)
-            name = Path(query).name if isinstance(query, str | os.PathLike) else type(query).__name__.lower()
             asked = Image.new("RGBA", (1, 1)) if query is None else query_picture(query)
-            sheet.paste(_card(asked, f"“{text}”" if text else name, "query", ACCENT), _corner(0, top))
+            sheet.paste(_card(asked, caption, "query", ACCENT), _corner(0, top))
             for place, (hit, picture) in enumerate(zip(hits, pictures, strict=True)):
                 card = _card(picture, hit_name(hit), f"#{place + 1}   {hit.score:.3f}", EDGE)
                 sheet.paste(card, _corner(1 + place % COLUMNS, top + place // COLUMNS))

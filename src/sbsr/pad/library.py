@@ -22,6 +22,7 @@ from sbsr.methods.contract import Route
 from sbsr.pad.schema import Answer, Result, Search
 from sbsr.render.views import View
 from sbsr.search import Hit, Index, Model, UnknownId
+from sbsr.search.queries import read_query
 
 Asked = Sketch | Sketch3D | Photo | Model | Path | None
 PICTURES_KEPT = 2048
@@ -64,7 +65,7 @@ class Library:
         return self._answer(query, request.k, request.text, request.route)
 
     def search_file(self, path: Path, k: int) -> Answer:
-        query = self.index.as_photo(path) or path
+        query = read_query(path, self.index.as_photo)
         answer = self._answer(query, k)
         picture = query_picture(query)
         picture.thumbnail((2 * SIZE, 2 * SIZE))

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -13,7 +16,9 @@ from numpy.typing import NDArray
 from sbsr.errors import SketchError, UsageError
 from sbsr.inputs.sketches import SKETCH_SUFFIXES, Sketch
 from sbsr.inputs.sketches.photograph import Photo
-from sbsr.methods.contract import Method, Query, Question, Route
+from sbsr.inputs.sketches.pictures import open_picture
+from sbsr.inputs.sketches.sketch import TEXT_START, read_file
+from sbsr.methods.contract import Query, Question, Route
 from sbsr.search.catalogue import Catalogue
 from sbsr.search.results import Hit, Model
 
@@ -38,9 +43,31 @@ def prepare(query: Any, text: str | None, route: Route | None, catalogue: Catalo
     if query is None and text is None:
         raise UsageError("cannot search with nothing; give a query, some text, or both")
     route = choose_route(route, catalogue)
-    if query is not None:
-        query = as_photo(query, route, catalogue) or _query(query, route, catalogue)
-    return Question(query, text, route)
+    if isinstance(query, str | os.PathLike):
+        query = read_query(Path(query), partial(as_photo, route=route, catalogue=catalogue))
+    elif query is not None:
+        query = as_photo(query, route, catalogue) or query
+    return Question(None if query is None else _query(query, route, catalogue), text, route)
+
+
+def read_query(
+    path: Path, as_photo: Callable[[Image], Photo | None] = lambda _: None
+) -> Sketch | Sketch3D | Photo | Path:
+    """What a file holds, decoded once. `as_photo` may claim a picture. A mesh stays a path, for a worker."""
+    if path.suffix.lower() not in SKETCH_SUFFIXES:
+        from sbsr.inputs.air import Sketch3D, holds_sketch
+        from sbsr.inputs.meshes import MESH_SUFFIXES
+
+        if holds_sketch(path):
+            return Sketch3D.from_file(path)
+        if path.suffix.lower() in MESH_SUFFIXES:
+            return path.absolute()
+    data = read_file(path)
+    if not TEXT_START.match(data):
+        with suppress(SketchError):  # `from_bytes` says what is wrong.
+            image = open_picture(data)
+            return as_photo(image) or Sketch.from_image(image)
+    return Sketch.from_bytes(data, name=str(path))
 
 
 def choose_route(wanted: Route | None, catalogue: Catalogue) -> Route | None:
@@ -74,23 +101,24 @@ def _is_picture_file(path: Path) -> bool:
     return path.suffix.lower() in {"", *SKETCH_SUFFIXES} and os.path.isfile(path)  # noqa: PTH113
 
 
-def _query(query: Any, route: Route | None, catalogue: Catalogue) -> Query:
+def _query(query: Any, route: Route | None, catalogue: Catalogue) -> Query | Photo:
     if isinstance(query, np.ndarray):
         return Sketch.from_array(query)
-    if isinstance(query, Sketch):
+    if isinstance(query, Sketch | Photo):
         return query
     if isinstance(query, Hit | Model):
         return catalogue.signature(query.id)
     if _is_instance(query, "PIL.Image", "Image"):
         return Sketch.from_image(query)
-    method = catalogue.snapshot.method.for_examples(route)
-    if isinstance(query, str | os.PathLike):
-        return _read(Path(query), method)
     if _is_instance(query, "sbsr.inputs.air", "Sketch3D"):
         sketch: Sketch3D = query
         return sketch
-    if (geometry := as_geometry(query)) is not None:
-        return _example(geometry, method)
+    if mesh := query if isinstance(query, Path) else as_geometry(query):
+        from sbsr.indexing.describing import describe_example
+
+        method = catalogue.snapshot.method.for_examples(route)
+        method.prepare()
+        return describe_example(method, mesh).signature
     raise UsageError(
         f"cannot search with a {type(query).__name__}; give a path, an array, an image, a Sketch,"
         " a Sketch3D, a trimesh or a hit"
@@ -109,23 +137,3 @@ def as_geometry(value: object) -> Geometry | None:
 def _is_instance(value: object, module: str, name: str) -> bool:
     """`isinstance` without the import: nobody holds an object of a class that was never imported."""
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
-
-
-def _read(path: Path, method: Method[Any]) -> Query:
-    suffix = path.suffix.lower()
-    if suffix not in SKETCH_SUFFIXES:
-        from sbsr.inputs.air import Sketch3D, holds_sketch
-        from sbsr.inputs.meshes import MESH_SUFFIXES
-
-        if holds_sketch(path):
-            return Sketch3D.from_file(path)
-        if suffix in MESH_SUFFIXES:
-            return _example(path.absolute(), method)
-    return Sketch.from_file(path)
-
-
-def _example(source: Path | Geometry, method: Method[Any]) -> Query:
-    from sbsr.indexing.describing import describe_example
-
-    method.prepare()
-    return describe_example(method, source).signature
