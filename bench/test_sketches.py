@@ -2,16 +2,28 @@
 
 import io
 import json
+import os
+import timeit
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
-from bench.sketch_forms import encode, photo
+import sbsr
+from bench.sketch_forms import encode, photo, sideways
 from sbsr.inputs.sketches import Sketch
 
 TURN = np.linspace(0, 2, 30)
 STROKES = [np.c_[np.cos(TURN + k), np.sin(TURN + k)] * k for k in range(1, 16)]
+PHOTO_FORMS = {
+    "JPEG": lambda image: encode(image, "JPEG", quality=90),
+    "progressive JPEG": lambda image: encode(image, "JPEG", quality=90, progressive=True),
+    "EXIF-rotated JPEG": lambda image: sideways(np.asarray(image), "JPEG", quality=90),
+    "grey JPEG": lambda image: encode(image.convert("L"), "JPEG"),
+    "PNG": lambda image: encode(image, compress_level=1),
+    "EXIF-rotated PNG": lambda image: sideways(np.asarray(image), compress_level=1),
+    "RGBA PNG": lambda image: encode(image.convert("RGBA"), compress_level=1),
+}
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +46,16 @@ def files(drawing):
 
 @pytest.fixture(scope="module")
 def large_photo(drawing):
-    return photo(drawing, np.random.default_rng(0), (4000, 3000))
+    file = photo(drawing, np.random.default_rng(0), (4000, 3000))
+    return ImageOps.exif_transpose(Image.open(io.BytesIO(file)))
+
+
+@pytest.fixture(scope="module")
+def index():
+    if "SBSR_INDEX" not in os.environ:
+        pytest.skip("needs a `fast` index: set SBSR_INDEX")
+    with sbsr.Index.open(os.environ["SBSR_INDEX"]) as opened:
+        yield opened
 
 
 def test_clean_array(benchmark, drawing):
@@ -50,11 +71,16 @@ def test_file(benchmark, files, kind):
     benchmark(Sketch.from_bytes, files[kind])
 
 
-@pytest.mark.benchmark(group="12-megapixel photo")
-def test_photo_read_and_cleaned(benchmark, large_photo):
-    benchmark(Sketch.from_bytes, large_photo)
+@pytest.mark.parametrize("form", PHOTO_FORMS)
+def test_12_megapixel_photo(benchmark, index, large_photo, tmp_path, form):
+    """From a path to hits, in turns with Pillow's full decoding. Run with -s to see the ratio."""
+    path = tmp_path / "photo"
+    path.write_bytes(PHOTO_FORMS[form](large_photo))
+    decodings = []
 
+    def decode():
+        decodings.append(timeit.timeit(lambda: Image.open(path).load(), number=1))
 
-@pytest.mark.benchmark(group="12-megapixel photo")
-def test_photo_only_decoded_by_pillow(benchmark, large_photo):
-    benchmark(lambda: Image.open(io.BytesIO(large_photo)).load())
+    benchmark.pedantic(index.search, [path], setup=decode, rounds=7, warmup_rounds=1)
+    ratio = benchmark.extra_info["times Pillow"] = benchmark.stats["min"] / min(decodings)
+    print(f" {form}: {ratio:.2f} times Pillow's {min(decodings) * 1000:.0f} ms")

@@ -165,14 +165,14 @@ def test_damaged_files_raise_only_sketch_errors():
             assert "\n" not in str(error)
 
 
-def test_limits_and_missing_files(tmp_path, monkeypatch):
+def test_limits_and_missing_files(tmp_path):
     with pytest.raises(SketchError, match=r"gone\.xyz: No such file"):
         Sketch3D.from_file(tmp_path / "gone.xyz")
     with pytest.raises(SketchError, match="lines"):
         read(b"0 0 1\n" * (files.MAX_LINES + 1))
-    (tmp_path / "big.xyz").write_text(text(ROWS))
-    monkeypatch.setattr(files, "MAX_BYTES", 20)
-    with pytest.raises(SketchError, match="larger than"):
+    with (tmp_path / "big.xyz").open("wb") as file:
+        file.truncate(files.MAX_BYTES + 1)
+    with pytest.raises(SketchError, match=r"big\.xyz: over 128 MiB"):
         Sketch3D.from_file(tmp_path / "big.xyz")
 
 

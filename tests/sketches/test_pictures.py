@@ -49,6 +49,26 @@ def test_image_modes(drawing, likeness, mode):
     assert likeness(Sketch.from_image(Image.fromarray(drawing).convert(mode)).pixels, drawing) == 1
 
 
+@pytest.mark.parametrize("mode", ["P", "LA", "RGBA", "CMYK", "I;16"])
+def test_large_pictures_of_any_mode_are_reduced_alike(drawing, mode):
+    grey = Image.fromarray(drawing).resize((2101, 301))
+    expected, pixels = (Sketch.from_image(image).pixels for image in (grey, grey.convert(mode)))
+    assert np.abs(pixels.astype(int) - expected).max() <= 2
+
+
+def test_the_shortcut_for_clean_grey_drawings_changes_no_result():
+    rng, unchanged = np.random.default_rng(0), 0
+    for _ in range(200):
+        grey = np.full((90, 120), 255, np.uint8)
+        for _ in range(rng.integers(1, 12)):
+            (y, x), size = rng.integers(1, (49, 79)), rng.choice([1, 1, 2, 40], 2)
+            grey[y : y + size[0], x : x + size[1]] = rng.choice([0, 0, 120, 200])
+        pixels = Sketch.from_array(grey).pixels
+        assert np.array_equal(pixels, Sketch.from_array(np.dstack([grey] * 3)).pixels)
+        unchanged += np.array_equal(pixels, grey)
+    assert 20 < unchanged < 180
+
+
 @pytest.mark.parametrize(
     "convert",
     [

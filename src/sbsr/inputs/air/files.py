@@ -13,6 +13,7 @@ from sbsr.inputs.air.skeleton import Frame, drawn_strokes, is_recording, read_fr
 from sbsr.inputs.air.tables import read_table, split_table
 from sbsr.inputs.air.tilt import read_tilt
 from sbsr.inputs.air.wires import read_curves, read_obj, read_off, read_ply
+from sbsr.inputs.sketch_files import check_length, naming, read_bytes
 
 AIR_SUFFIXES = frozenset({".curves", ".tilt", ".csv", ".tsv", ".xyz"})
 """Suffixes that always mean a 3D sketch. For `.obj`, `.off` and `.ply`, ask `holds_sketch`."""
@@ -42,26 +43,15 @@ def holds_sketch(path: str | os.PathLike[str]) -> bool:
         return False
 
 
-def read_bytes(path: str | os.PathLike[str]) -> bytes:
-    """A file's content, or enough of it to tell that it is too large."""
-    try:
-        with Path(path).open("rb") as file:
-            return file.read(min(os.fstat(file.fileno()).st_size or MAX_BYTES, MAX_BYTES) + 1)
-    except OSError as error:
-        raise SketchError(f"{path}: {error.strerror}; give the path of a 3D sketch file") from error
-
-
 def read_recording(path: str | os.PathLike[str]) -> list[Frame]:
     """The frames of a Kinect skeleton recording."""
-    data = read_bytes(path)
-    try:
+    data = read_bytes(path, MAX_BYTES)
+    with naming(path):
         _check_limits(data)
         _, body = split_table(split_rows(_text(data)))
         if not is_recording(body):
             raise SketchError("it is no Kinect recording; give a time and 25 joints (x, y, z, state)")
         return read_frames(body)
-    except SketchError as error:
-        raise SketchError(f"{path}: {error}") from None
 
 
 def read_drawing(data: bytes) -> Drawing:
@@ -83,8 +73,7 @@ def read_drawing(data: bytes) -> Drawing:
 
 
 def _check_limits(data: bytes) -> None:
-    if len(data) > MAX_BYTES:
-        raise SketchError(f"it is larger than {MAX_BYTES >> 20} MiB; save a part of the sketch")
+    check_length(len(data), MAX_BYTES)
     if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
         raise SketchError(f"it has over {MAX_LINES:,} lines; thin its points out")
 

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sbsr.errors import SketchError, UsageError
-from sbsr.inputs.air.files import read_bytes, read_drawing
+from sbsr.inputs.air.files import MAX_BYTES, read_drawing
 from sbsr.inputs.air.polylines import Points, resample
+from sbsr.inputs.sketch_files import naming, read_bytes
 
 MAX_POINTS = 4_000_000
 MAX_COORDINATE = 1e30
@@ -44,16 +45,14 @@ class Sketch3D:
     @classmethod
     def from_file(cls, path: str | os.PathLike[str]) -> Sketch3D:
         """Read `.curves`, `.tilt`, a table, a Kinect recording, or an OBJ, OFF or PLY without faces."""
-        return cls.from_bytes(read_bytes(path), name=os.fspath(path))
+        return cls.from_bytes(read_bytes(path, MAX_BYTES), name=os.fspath(path))
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str = "sketch") -> Sketch3D:
         """Read the content of a file, such as an upload. Messages call it `name`."""
-        try:
+        with naming(name):
             drawing = read_drawing(data)
             return cls.from_strokes(drawing) if isinstance(drawing, list) else cls.from_points(drawing)
-        except SketchError as error:
-            raise SketchError(f"{name}: {error}") from error.__cause__
 
     @property
     def size(self) -> float:

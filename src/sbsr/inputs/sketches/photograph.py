@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sbsr.errors import SketchError
+from sbsr.inputs.sketch_files import naming
 from sbsr.inputs.sketches.pictures import array_planes, image_planes, open_picture
 from sbsr.inputs.sketches.planes import Planes, shrink
 from sbsr.inputs.sketches.sketch import read_file
@@ -36,10 +36,8 @@ class Photo:
     @classmethod
     def from_file(cls, path: str | os.PathLike[str]) -> Photo:
         data = read_file(path)
-        try:
+        with naming(path):
             return cls.from_image(open_picture(data))
-        except SketchError as error:
-            raise SketchError(f"{path}: {error}") from error.__cause__
 
     @classmethod
     def from_image(cls, image: Image) -> Photo:

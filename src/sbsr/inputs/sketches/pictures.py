@@ -20,6 +20,7 @@ MAX_PIXELS = 80_000_000
 MIN_SIDE = 8
 DRAFT_SIDE = 1000  # a JPEG is decoded at the smallest of its built-in scales that is still this long
 WORKING_SIDE = 2048
+STRIP_ROWS = 16
 ORIENTATION = 0x0112
 TURNS = {
     2: "FLIP_LEFT_RIGHT",
@@ -38,8 +39,8 @@ def open_picture(data: bytes) -> Image:
     """Read and check a picture's header. Its pixels are decoded when they are first used."""
     from PIL import Image, UnidentifiedImageError
 
-    try:
-        image = Image.open(io.BytesIO(data), formats=FORMATS)
+    try:  # Pillow would copy a bare BytesIO to learn its length
+        image = Image.open(io.BufferedReader(io.BytesIO(data)), formats=FORMATS)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise SketchError(TOO_LARGE) from error
     except UnidentifiedImageError as error:
@@ -61,15 +62,13 @@ def image_planes(image: Image) -> Planes:
         image.load()
     except Exception as error:  # as above
         raise SketchError(DAMAGED) from error
-    image = _upright(image)
-    if image.mode.startswith(("I", "F")):  # Pillow's own conversion would clip these at 255
-        return array_planes(np.asarray(image))
+    if image.mode.startswith(("I", "F")):  # Pillow's own conversion to 8 bits would clip these at 255
+        return array_planes(np.asarray(_upright(_reduced(image, "F"), image)))
     mode = ("L" if image.mode in ("1", "L", "LA", "La") else "RGB") + "A" * image.has_transparency_data
-    if image.mode != mode:
-        image = image.convert(mode)
-    if max(image.size) > WORKING_SIDE:
-        image = image.reduce(-(-max(image.size) // WORKING_SIDE))
-    return _opaque(np.stack([np.asarray(band) for band in image.split()]))
+    small = _upright(_reduced(image, mode), image)
+    rows = small.tobytes("raw", "L" if mode == "L" else f"{mode};L")  # each row holds its bands in turn
+    planes = np.frombuffer(rows, np.uint8).reshape(small.height, -1, small.width).transpose(1, 0, 2)
+    return _opaque(np.ascontiguousarray(planes))
 
 
 def array_planes(array: ArrayLike) -> Planes:
@@ -87,7 +86,8 @@ def array_planes(array: ArrayLike) -> Planes:
         )
     height, width, channels = values.shape
     _check_size(width, height)
-    levels = values if values.dtype == np.uint8 and values.max() > 1 else _to_levels(values)
+    is_levels = values.dtype == np.uint8 and (values.item(0) > 1 or values.max() > 1)  # or else a mask
+    levels = values if is_levels else _to_levels(values)
     if max(height, width) > WORKING_SIDE:
         from PIL import Image
 
@@ -95,12 +95,30 @@ def array_planes(array: ArrayLike) -> Planes:
     return _opaque(np.ascontiguousarray(levels.transpose(2, 0, 1)))
 
 
-def _upright(image: Image) -> Image:
+def _reduced(image: Image, mode: str) -> Image:
+    """In this mode, and averaged over square blocks to fit WORKING_SIDE."""
+    from PIL.Image import new
+
+    factor = -(-max(image.size) // WORKING_SIDE)
+    if factor == 1:
+        return image if image.mode == mode else image.convert(mode)
+    if image.mode == mode and not image.has_transparency_data:
+        return image.reduce(factor)
+    # Converting, and weighting by alpha, each make a copy. That of a strip stays in the cache.
+    small = new(mode, (-(-image.width // factor), -(-image.height // factor)))
+    for top in range(0, small.height, STRIP_ROWS):
+        strip = image.crop((0, top * factor, image.width, min((top + STRIP_ROWS) * factor, image.height)))
+        small.paste(strip.convert(mode).reduce(factor), (0, top))
+    return small
+
+
+def _upright(image: Image, original: Image) -> Image:
+    """The image, turned as the original's tags say."""
     # ImageOps.exif_transpose also writes the tags back, which fails on some cameras' odd values.
     from PIL.Image import Transpose
 
     with suppress(Exception):  # unreadable tags, or no turn to make
-        return image.transpose(Transpose[TURNS[image.getexif()[ORIENTATION]]])
+        return image.transpose(Transpose[TURNS[original.getexif()[ORIENTATION]]])
     return image
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sbsr.errors import SketchError, UsageError
+from sbsr.inputs.sketch_files import check_length, naming, read_bytes
 from sbsr.inputs.sketches.cleaning import clean
 from sbsr.inputs.sketches.pictures import array_planes, image_planes, open_picture
 from sbsr.inputs.sketches.strokes import draw, parse_strokes
@@ -51,10 +52,8 @@ class Sketch:
     @classmethod
     def from_bytes(cls, data: bytes, name: str = "sketch") -> Sketch:
         """Read the content of a file, such as an upload. Messages call it `name`."""
-        try:
+        with naming(name):
             return cls(_read(data))
-        except SketchError as error:
-            raise SketchError(f"{name}: {error}") from error.__cause__
 
     @classmethod
     def from_array(cls, array: ArrayLike) -> Sketch:
@@ -87,23 +86,14 @@ class Sketch:
 
 
 def read_file(path: str | os.PathLike[str]) -> bytes:
-    try:
-        with Path(path).open("rb") as file:
-            size = os.fstat(file.fileno()).st_size  # 0 for a pipe
-            if size > MAX_BYTES:
-                raise SketchError(f"{path}: {_too_long(MAX_BYTES)}")
-            return file.read(size or MAX_BYTES + 1)
-    except OSError as error:
-        raise SketchError(f"{path}: {error.strerror}; give the path of a sketch file") from error
+    return read_bytes(path, MAX_BYTES)
 
 
 def _read(data: bytes) -> NDArray[np.uint8]:
     if not data:
         raise SketchError("the file is empty; save the sketch again")
     text = TEXT_START.match(data)
-    limit = MAX_TEXT_BYTES if text else MAX_BYTES
-    if len(data) > limit:
-        raise SketchError(_too_long(limit))
+    check_length(len(data), MAX_TEXT_BYTES if text else MAX_BYTES)
     if not text:
         return clean(image_planes(open_picture(data)))
     if text[1] == b"<":
@@ -111,7 +101,3 @@ def _read(data: bytes) -> NDArray[np.uint8]:
 
         return clean(image_planes(render_svg(data)))
     return draw(parse_strokes(data))
-
-
-def _too_long(limit: int) -> str:
-    return f"over {limit // 2**20} MiB is too large for one sketch; save a single drawing, or a smaller one"

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from sbsr.errors import SketchError
 
 CANVAS, SPAN = 256, 224
 STEP = 0.7  # pixels between dabs of the pen; closer dabs change no pixel by more than a tenth
+FINE_BITS = 6
+FINE = 1 << FINE_BITS  # the pen is placed to this fraction of a pixel
 MAX_DABS = 1_000_000  # enough to black out the canvas twenty times
 SEVERAL = "holds several drawings; keep just one, as `head -n 1` does for ndjson"
 SHAPE_CURE = "give a list of strokes, each a list of [x, y] points"
@@ -60,17 +63,26 @@ def draw(strokes: Iterable[ArrayLike]) -> NDArray[np.uint8]:
     half = float((high / 2 - low / 2).max())  # halved first, so that no finite input overflows
     if half == 0:
         raise SketchError("the sketch is a single dot; draw a line")
-    points = (points - (low / 2 + high / 2)) / half * (SPAN / 2) + (CANVAS - 1) / 2
-    dabs = _dabs(points.astype(np.float32), ends)
+    x, y = (points - (low / 2 + high / 2)) / half * (SPAN / 2 * FINE) + (CANVAS - 1) / 2 * FINE
+    dabs = _dabs(x + 1j * y, ends)
 
-    # Each dab darkens the 3 x 3 pixels around it, fully within 0.5 px and not at all beyond 1.5 px.
-    near = np.rint(dabs)[:, None] + np.array([[-1], [0], [1]], np.float32)
-    dx2, dy2 = (near - dabs[:, None]) ** 2
-    shade = ((np.sqrt(dy2[:, None] + dx2) - 0.5) * 255).clip(0, 255).astype(np.uint8)
-    x, y = near.astype(np.intp)
+    # Each dab darkens the 3 x 3 pixels around it, by shades that depend only on its place in the middle one.
+    places = np.rint(dabs.view(np.float64)).astype(np.intp) + FINE // 2
+    pixel, phase = places >> FINE_BITS, places & FINE - 1
+    offsets, shades = _pen()
     canvas = np.full(CANVAS * CANVAS, 255, np.uint8)
-    np.minimum.at(canvas, (y[:, None] * CANVAS + x).ravel(), shade.ravel())
+    around = offsets + (pixel[1::2] * CANVAS + pixel[::2])
+    np.minimum.at(canvas, around.ravel(), shades.take(phase[1::2] * FINE + phase[::2], axis=1).ravel())
     return canvas.reshape(CANVAS, CANVAS)
+
+
+@cache
+def _pen() -> tuple[NDArray[np.intp], NDArray[np.uint8]]:
+    """The nine pixels' offsets (9, 1), and their shades (9, FINE²): black within 0.5 px, white past 1.5."""
+    dy, dx = np.indices((3, 3)).reshape(2, 9, 1) - 1
+    y, x = np.indices((FINE, FINE)).reshape(2, -1) / FINE - 0.5
+    distance = np.sqrt((dx - x) ** 2 + (dy - y) ** 2)
+    return dy * CANVAS + dx, ((distance - 0.5) * 255).clip(0, 255).astype(np.uint8)
 
 
 def _gather(strokes: Iterable[ArrayLike]) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
@@ -90,14 +102,12 @@ def _gather(strokes: Iterable[ArrayLike]) -> tuple[NDArray[np.float64], NDArray[
     return points, np.cumsum([len(line) for line in lines]) - 1
 
 
-def _dabs(points: NDArray[np.float32], ends: NDArray[np.intp]) -> NDArray[np.float32]:
-    """The points, with more between them so that none in a stroke is over STEP from the next."""
-    moves = np.diff(points, append=points[:, -1:])
-    moves[:, ends] = 0
-    counts = (np.hypot(*moves) / STEP).astype(np.intp) + 1
-    if counts.sum() > MAX_DABS:
+def _dabs(points: NDArray[np.complex128], ends: NDArray[np.intp]) -> NDArray[np.complex128]:
+    """The points x + iy, with more between them so that none in a stroke is over STEP from the next."""
+    counts = np.ones(len(points))  # of the dabs that lead up to each point
+    counts[1:] += np.abs(points[1:] - points[:-1]) // (STEP * FINE)
+    counts[ends[:-1] + 1] = 1
+    ranks = counts.cumsum()
+    if ranks[-1] > MAX_DABS:
         raise SketchError("the strokes are too many or too long to be one sketch; simplify them")
-    rank = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
-    steps = (moves / counts.astype(np.float32)).repeat(counts, axis=1)
-    dabs: NDArray[np.float32] = points.repeat(counts, axis=1) + steps * rank.astype(np.float32)
-    return dabs
+    return np.interp(np.arange(1, ranks[-1] + 1), ranks, points)
