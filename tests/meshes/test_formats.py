@@ -144,6 +144,11 @@ def test_obj_relative_indices_and_continued_lines(read, monkeypatch, size):
     assert is_box(read("box.obj", "".join("# C:\\\n" + rows(corners, "v ") + face for corners in BOX[FACES])))
 
 
+def test_ply_header_lines(read, refused):
+    assert is_box(read("box.ply", samples.ascii_ply().replace("uchar flag", "uchar scan angle")))
+    refused("box.ply", samples.ascii_ply().replace("uchar flag", "bit flag"), "'property bit flag'")
+
+
 def test_ply_triangle_strips(read):
     header = samples.ply_header("ascii", BOX, [0]).replace("element face", "element tristrips")
     strips = "0 14 0 1 2 3 6 7 4 5 -1 2 6 0 4 1\n"

@@ -45,9 +45,9 @@ def parse_header(header: str) -> tuple[bool, list[Element]]:
                 order = _BYTE_ORDERS[name]
             case ["element", name, count] if count.isdecimal():
                 elements.append(Element(name, int(count)))
-            case ["property", "list", length, kind, name] if elements and {length, kind} <= _CODES.keys():
+            case ["property", "list", length, kind, name, *_] if elements and {length, kind} <= _CODES.keys():
                 elements[-1].properties.append(Property(name, order + _CODES[kind], order + _CODES[length]))
-            case ["property", kind, name] if elements and kind in _CODES:
+            case ["property", kind, name, *_] if elements and kind in _CODES:
                 elements[-1].properties.append(Property(name, order + _CODES[kind]))
             case ["format" | "element" | "property", *_]:
                 raise ValueError(f"bad header line {line[:80]!r}")

@@ -13,6 +13,7 @@ from sbsr.inputs.air.skeleton import Frame, drawn_strokes, is_recording, read_fr
 from sbsr.inputs.air.tables import read_table, split_table
 from sbsr.inputs.air.tilt import read_tilt
 from sbsr.inputs.air.wires import read_curves, read_obj, read_off, read_ply
+from sbsr.inputs.meshes.cuts import lost_its_faces
 from sbsr.inputs.sketch_files import check_length, naming, read_bytes
 
 AIR_SUFFIXES = frozenset({".curves", ".tilt", ".csv", ".tsv", ".xyz"})
@@ -36,8 +37,9 @@ def holds_sketch(path: str | os.PathLike[str]) -> bool:
                 return b"end_header" in head and not re.search(rb"element\s+(face|tristrips)\s+0*[1-9]", head)
             # Faces come last as a rule, so a mesh shows itself without being read through.
             surface = re.compile(rb"[\r\n][ \t]*(f|vt|surf)[ \t]")
+            tail = data[-HEADER_BYTES:]
             return bool(re.search(rb"(^|[\r\n])[ \t]*v[ \t,;]", head)) and not (
-                surface.search(data[-HEADER_BYTES:]) or surface.search(data)
+                surface.search(tail) or surface.search(data) or lost_its_faces(data[:HEADER_BYTES], tail)
             )
     except (OSError, ValueError):  # Missing or empty: the mesh reader says which.
         return False

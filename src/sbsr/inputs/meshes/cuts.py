@@ -13,7 +13,7 @@ from sbsr.inputs.meshes.geometry import Integers, Mesh, damaged
 from sbsr.inputs.meshes.sources import Source
 
 _MID_LINE = "is cut short in mid-line; export it again or, if it is whole, end its last line"
-_STATED_FACES = re.compile(r"(?im)^#\s*(?:faces|number of triangles):\s*(\d+)")  # MeshLab's and Open3D's.
+_OPENING = 1024
 _DISK_BLOCK = 4096  # A full disk or a killed writer leaves a whole number of these.
 _BEFORE_FACES = ("v", "vt", "vn", "f", "o", "g", "s", "usemtl")
 
@@ -36,10 +36,21 @@ def check_obj(source: Source, mesh: Mesh, used: int, unended: list[str]) -> None
         raise MeshError(_MID_LINE)
     if stranded and source.size % _DISK_BLOCK == 0:
         raise MeshError("is cut short at a disk block; export it again or, if it is whole, add an empty line")
-    if stranded or unended:
-        stated = _STATED_FACES.search(text.opening(source, 1024))
-        if stated and len(mesh.faces) < int(stated[1]):
-            raise damaged(f"is cut short after {len(mesh.faces):,} of its {int(stated[1]):,} faces")
+    if (stranded or unended) and len(mesh.faces) < (stated := _stated_faces(text.opening(source, _OPENING))):
+        raise damaged(f"is cut short after {len(mesh.faces):,} of its {stated:,} faces")
+
+
+def lost_its_faces(head: bytes, tail: bytes) -> bool:
+    """Whether an OBJ without faces, given its two ends, is a mesh cut among its vertices and not a cloud."""
+    opening = head[:_OPENING].decode("latin-1")
+    unended = re.search(rb"[\r\n]v[^\r\n]*\Z", tail)
+    return _stated_faces(opening) > 0 or ("mtllib" in opening and bool(unended))
+
+
+def _stated_faces(opening: str) -> int:
+    """The count that MeshLab and Open3D put in a comment, or 0."""
+    stated = re.search(r"(?im)^#\s*(?:faces|number of triangles):\s*(\d+)", opening)
+    return int(stated[1]) if stated else 0
 
 
 def _is_half_written(words: list[str]) -> bool:

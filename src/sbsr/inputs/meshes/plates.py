@@ -51,26 +51,29 @@ def plate_objects(plate: Geometry) -> Iterator[Mesh]:
     occupied = np.zeros(_CELLS**2, bool)
     occupied[cells] = True
     spots = np.flatnonzero(occupied)
-    spot_of = np.cumsum(occupied, dtype=np.int32) - 1
-    islands = _islands(spot_of, cells, plate.faces)
+    spot_of = np.empty(_CELLS**2, np.int32)
+    spot_of[spots] = np.arange(len(spots))
+    under = spot_of[cells]  # The spot under each vertex.
+    del cells
+    islands = _islands(under, len(spots), plate.faces)
     if not 0 < islands.max() < 2 * MAX_OBJECTS:
         return
-    feet = spot_of[cells[z <= bed + _MAX_HOVER * cell]]
+    feet = under[z <= bed + _MAX_HOVER * cell]
     groups, solid = _gather(np.column_stack(np.divmod(spots, _CELLS)), islands, feet)
     if not 2 <= len(solid) <= MAX_OBJECTS:
         return
 
-    owners = groups.astype(np.int16)[spot_of][cells[plate.faces[:, 0]]]
-    del cells
+    owners = groups.astype(np.int16)[under[plate.faces[:, 0]]]
+    del under
     for group in sorted(solid, key=lambda group: int((owners == group).argmax())):
         yield Mesh(plate.vertices, plate.faces[owners == group])
 
 
-def _islands(spot_of: Integers, cells: Integers, faces: Integers) -> Integers:
+def _islands(under: Integers, count: int, faces: Integers) -> Integers:
     """Label the occupied cells that triangles join. The grid does the work of welding, without a sort."""
-    labels: Integers = np.arange(spot_of[-1] + 1, dtype=np.int32)
+    labels: Integers = np.arange(count, dtype=np.int32)
     for start in range(0, len(faces), _BATCH):
-        a, b, c = labels[spot_of][cells[faces[start : start + _BATCH].T]]
+        a, b, c = labels[under[faces[start : start + _BATCH].T]]
         ab, ac = a != b, a != c
         links = np.concatenate([a[ab], a[ac]]), np.concatenate([b[ab], c[ac]])
         labels = _components(links, int(labels.max()) + 1)[labels]
