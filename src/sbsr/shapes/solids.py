@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
+from mapbox_earcut import triangulate_float64
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
@@ -227,9 +228,11 @@ def extrude(outline: ArrayLike, span: Span, axis: Axis = "z", holes: Sequence[Ar
     """
     loops = [np.asarray(loop, float) for loop in (outline, *holes)]
     loops = [loop if (_area(loop) > 0) == (i == 0) else loop[::-1] for i, loop in enumerate(loops)]
-    points, edges, cap = _triangulate(loops)
+    points, ends = np.vstack(loops), np.cumsum([len(loop) for loop in loops], dtype=np.uint32)
+    cap = np.reshape(triangulate_float64(points, ends), (-1, 3)).astype(np.int64)
     (near,), (far,) = _corners(span)
-    n, (a, b) = len(points), edges.T
+    n, a = len(points), np.arange(len(points))
+    b = np.concatenate([np.roll(ring, -1) for ring in np.split(a, ends[:-1])])
     walls = np.column_stack([a, b, b + n, a, b + n, a + n]).reshape(-1, 3)
     vertices = np.vstack([path(*points.T, near), path(*points.T, far)])
     faces = np.vstack([cap[:, ::-1], cap + n, walls])
@@ -250,26 +253,3 @@ def _skin(count: int, sides: int) -> NDArray[np.int64]:
 
 def _area(loop: Floats) -> float:
     return float(np.linalg.det(np.stack([loop, np.roll(loop, -1, axis=0)], axis=1)).sum() / 2)
-
-
-def _triangulate(loops: list[Floats]) -> tuple[Floats, NDArray[np.int64], NDArray[np.int64]]:
-    """Points, boundary edges and triangles: Delaunay, halving each boundary edge that it misses."""
-    from scipy.spatial import Delaunay
-
-    points = np.vstack(loops)
-    indices = np.split(np.arange(len(points)), np.cumsum([len(loop) for loop in loops])[:-1])
-    edges = np.vstack([np.column_stack([i, np.roll(i, -1)]) for i in indices])
-    (x0, y0), (x1, y1) = points[edges].transpose(1, 2, 0)
-    for rounds_left in reversed(range(8)):  # Loops that cross would never conform.
-        triangles = Delaunay(points).simplices.astype(np.int64)
-        found = triangles * len(points) + np.roll(triangles, -1, axis=1)
-        missed = ~np.isin(edges @ (len(points), 1), found)
-        if not (missed.any() and rounds_left):
-            break
-        (a, b), middle = edges[missed].T, len(points) + np.arange(missed.sum())
-        points = np.vstack([points, (points[a] + points[b]) / 2])
-        edges = np.vstack([edges[~missed], np.column_stack([a, middle]), np.column_stack([middle, b])])
-    # A triangle is inside if a ray from its centre crosses the boundary an odd number of times.
-    x, y = points[triangles].mean(axis=1).T[:, :, None]
-    crossed = ((y0 > y) != (y1 > y)) & (((x1 - x0) * (y - y0) > (x - x0) * (y1 - y0)) == (y1 > y0))
-    return points, edges, triangles[crossed.sum(axis=1) % 2 == 1]
