@@ -31,6 +31,13 @@ def count_triangles(*paths):
     return sum(len(model.faces) for path in paths for _, model in read_models(path))
 
 
+@pytest.mark.parametrize("name", samples.WRITERS)
+def test_twelve_triangles(benchmark, tmp_path, name):
+    path = tmp_path / name
+    path.write_bytes(samples.as_bytes(samples.WRITERS[name]()))
+    assert benchmark(count_triangles, path) == 12
+
+
 @pytest.mark.parametrize("name", WRITERS)
 def test_half_a_million_triangles(benchmark, tmp_path, ring, name):
     path = tmp_path / name

@@ -23,7 +23,7 @@ Box: TypeAlias = tuple[slice, slice]
 def clean(planes: Planes) -> NDArray[np.uint8]:
     """A new array of dark ink on white. A drawing that is that already comes back unchanged."""
     if len(planes) == 1 and _is_clean(planes[0]):
-        return planes[0].copy()
+        return np.array(planes[0], order="C")
     paper = _flat_paper(planes)
     if paper is None:
         return _clean_photo(planes)
