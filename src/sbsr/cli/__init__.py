@@ -15,9 +15,8 @@ INTERRUPTED, BROKEN_PIPE = 130, 141
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            errors="backslashreplace"
-        )  # A name that the terminal cannot spell is no error.
+        # A name that the terminal cannot spell is no error.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         from sbsr.cli.arguments import parse  # NumPy loads here, where Ctrl-C is caught.
 

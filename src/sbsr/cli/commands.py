@@ -6,14 +6,16 @@ import math
 import os
 import shlex
 import sys
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import asdict, astuple
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from sbsr.cli.terminal import counted, say, say_fields, say_json, warn
-from sbsr.errors import MeshError, SketchError, UsageError
+from sbsr.cores import usable_cores
+from sbsr.errors import Error, MeshError, SketchError, UsageError
 from sbsr.inputs.sketches.photograph import Photo
 from sbsr.methods import DEFAULT_METHOD
 from sbsr.methods.contract import Route
@@ -23,6 +25,16 @@ from sbsr.store.manifest import MANIFEST
 
 if TYPE_CHECKING:
     from sbsr.evaluation import Evaluation
+    from sbsr.gallery.portraits import Pictured
+
+T = TypeVar("T")
+
+
+class _Answer(NamedTuple):
+    path: Path | None
+    query: Pictured | None
+    """As it was read, if it is to be pictured."""
+    hits: list[Hit]
 
 
 def run_demo(folder: Path) -> int:
@@ -90,39 +102,43 @@ def run_query(
         raise UsageError(f"{save_sketch}: can hold one drawing; give one query, or use --sheet")
     opened = Index.open(index)
     read = Photo.from_file if photo else partial(read_query, as_photo=partial(opened.as_photo, route=route))
-    answers, shown = [], []
-    paths: list[Path | None] = [*queries] or [None]
-    for path in paths:
+
+    def ask(path: Path | None) -> _Answer | Error:
         try:
             query = path and read(path)
             hits = opened.search(query, k, text=text, route=route, folder=folder)
         except (MeshError, SketchError) as error:
-            warn(error)
-            continue
-        answers.append((path, hits))
-        if sheet or save_sketch:
-            shown.append((path.name if path and not text else f"“{text}”", query, hits))
+            return error
+        return _Answer(path, query if sheet or save_sketch else None, hits)
+
+    answers = []
+    for answer in _each(ask, queries):
+        if isinstance(answer, Error):
+            warn(answer)
+        else:
+            answers.append(answer)
     if not answers:
         return 1
-    if not route and any(hit.route == "instant" for hit in answers[0][1]):
+    if not route and any(hit.route == "instant" for hit in answers[0].hits):
         warn('answered by the instant route; for the full one, in a clone of sbsr, pip install ".[semantic]"')
-    if not answers[0][1]:
+    if not answers[0].hits:
         warn(f"{index}: holds no models" + (f" under {folder}" if folder else "; add some with 'sbsr index'"))
 
     if json:
-        say_json([{"query": path, "hits": list(map(asdict, hits))} for path, hits in answers])
+        say_json([{"query": path, "hits": list(map(asdict, hits))} for path, _, hits in answers])
     else:
-        for path, hits in answers:
+        for path, _, hits in answers:
             if len(queries) > 1:
                 say(f"{path}:")
             _say_hits(hits)
     if sheet or save_sketch:
         from sbsr.gallery import draw_sheet, query_picture, save_picture
 
-        if save_sketch:
-            save_picture(query_picture(shown[0][1]), save_sketch)
+        if save_sketch and (drawing := answers[0].query):
+            save_picture(query_picture(drawing), save_sketch)
         if sheet:
-            save_picture(draw_sheet(opened, shown), sheet)
+            rows = [(a.path.name if a.path and not text else f"“{text}”", a.query, a.hits) for a in answers]
+            save_picture(draw_sheet(opened, rows), sheet)
     return int(len(answers) < len(queries))
 
 
@@ -189,6 +205,17 @@ def run_serve(index: Path, port: int, host: str, kinect: bool) -> int:
     token, camera = os.environ.get("SBSR_TOKEN"), Kinect if kinect else None
     serve(Index.open(index), host=host, port=port, token=token, camera=camera, on_ready=announce)
     return 0
+
+
+def _each(ask: Callable[[Path | None], T], queries: list[Path]) -> Iterator[T]:
+    """The answers in order. Several queries share the cores, and none means the text alone."""
+    if len(queries) < 2:
+        yield ask(queries[0] if queries else None)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        yield from pool.map(ask, queries)
 
 
 def _say_hits(hits: list[Hit]) -> None:

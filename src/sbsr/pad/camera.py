@@ -64,7 +64,6 @@ def _fit_lens(places: NDArray[np.float64]) -> list[list[float]] | None:
     if not np.isfinite(places).all():
         return None
     x, y, z = ROOM.T
-    weights: list[list[float]] = np.linalg.lstsq(np.stack([x / z, y / z, 1 / z, z / z], 1), places)[
-        0
-    ].T.tolist()
+    terms = np.stack([x / z, y / z, 1 / z, np.ones_like(z)], 1)
+    weights: list[list[float]] = np.linalg.lstsq(terms, places)[0].T.tolist()
     return weights

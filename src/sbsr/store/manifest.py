@@ -4,7 +4,6 @@ import errno
 import json
 import os
 import re
-import secrets
 import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -41,7 +40,7 @@ class Manifest:
 
 def new_file(folder: Path, kind: str) -> Path:
     """A name that has never been used, so that a reader cannot take one file for another."""
-    return folder / f"{secrets.token_hex(8)}.{kind}"
+    return folder / f"{os.urandom(8).hex()}.{kind}"
 
 
 def read_manifest(folder: Path) -> bytes:
