@@ -1,21 +1,33 @@
 """sbsr inside someone else's program: the examples, the README's code, and what it leaves alone."""
 
+import os
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
+import sbsr
 from sbsr import Sketch, demo
+from sbsr.cli.arguments import parse
 
 ROOT = Path(__file__).parents[2]
 
 
-def run(*arguments, cwd=None):
-    result = subprocess.run([sys.executable, *arguments], cwd=cwd, capture_output=True, text=True)
+def run(*arguments, under=(), **options):
+    result = subprocess.run([*under, sys.executable, *arguments], capture_output=True, text=True, **options)
     assert result.returncode == 0, result.stderr
     return result
+
+
+def snippets(language):
+    return "".join(
+        re.findall(rf"```{language}\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -27,8 +39,19 @@ def folder(tmp_path_factory):
 
 
 def test_the_readme_code(folder):
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
-    assert "chair-1.stl" in run("-c", code, cwd=folder).stdout.splitlines()[0]
+    assert "chair-1.stl" in run("-c", snippets("python"), cwd=folder).stdout.splitlines()[0]
+
+
+def test_the_readme_commands(folder, tmp_path):
+    shutil.copytree(folder / "models/chair", tmp_path / "models")
+    Image.open(folder / "chair.png").save(tmp_path / "photo.jpg")
+    lines = re.findall(r"^sbsr (.*)", snippets("sh"), re.MULTILINE)
+    for command, *arguments in (shlex.split(line.replace("~/", ""), comments=True) for line in lines):
+        if command == "serve":  # It would never end.
+            assert (tmp_path / parse([command, *arguments]).index).exists()
+        else:
+            run("-m", "sbsr", command, *arguments, cwd=tmp_path)
+    assert (tmp_path / "results.png").exists()
 
 
 def test_the_folder_example(folder):
@@ -40,29 +63,83 @@ def test_the_own_meshes_example():
     assert run(ROOT / "examples/own_meshes.py").stdout == "a circle finds the ball\na box finds the crate\n"
 
 
+STATE = """
+import logging, multiprocessing, os, random, signal, sys, threading, warnings
+import numpy as np, threadpoolctl
+
+def state():
+    return {
+        "environment": (dict(os.environ), os.getcwd(), sys.path[:]),
+        "seeds": (random.getstate(), np.random.get_state()[1].tobytes()),
+        "threads": (threadpoolctl.threadpool_info()[0]["num_threads"], sys.getswitchinterval()),
+        "start method": multiprocessing.get_start_method(allow_none=True),
+        "errors": (np.geterr(), signal.getsignal(signal.SIGINT), sys.excepthook, logging.root.handlers[:]),
+    }
+
+before = state()
+"""
+IMPORTS = """
+import importlib, pkgutil, sbsr
+
+assert [name for name in sys.modules if name.startswith("sbsr.")] == ["sbsr.errors"]
+sys.modules["torch"] = None  # It sets variables and starts threads of its own.
+for module in pkgutil.walk_packages(sbsr.__path__, "sbsr.", onerror=lambda name: None):
+    if not module.name.endswith("__main__"):
+        try:
+            importlib.import_module(module.name)
+        except (ModuleNotFoundError, sbsr.DependencyError):  # An extra.
+            pass
+assert "sbsr.indexing.workers" in sys.modules and threading.active_count() == 1
+assert state() == before, [name for name, value in state().items() if value != before[name]]
+"""
 HOST = """
-import os, random, signal, sys, warnings
-import moderngl, numpy as np, threadpoolctl
+import moderngl
 
 context = moderngl.create_context(standalone=True, **({"backend": "egl"} if sys.platform == "linux" else {}))
 target = context.simple_framebuffer((1, 1))
 target.clear(1, 0, 0)
 
-def state():
-    threads = threadpoolctl.threadpool_info()[0]["num_threads"]
-    seeds = random.getstate(), np.random.get_state()[1].tobytes()
-    return dict(os.environ), seeds, threads, np.geterr(), signal.getsignal(signal.SIGINT), os.getcwd()
-
-before = state()
 import sbsr
 
 index = sbsr.Index.create("host.sbsr")
 index.add("models")
 assert index.search("chair.png") and index.search("models/mug/mug-1.stl")
-assert state() == before and target.read() == bytes([255, 0, 0])
+assert state() == before, [name for name, value in state().items() if value != before[name]]
+assert target.read() == bytes([255, 0, 0])
+"""
+READ_ONLY = """
+import os, sys, sbsr
+
+assert sbsr.__file__.startswith(os.environ["PYTHONPATH"]) and not os.access(sbsr.__path__[0], os.W_OK)
+for method in "fast", "shape-histogram":  # The second compiles with Numba, which wants to keep the result.
+    index = sbsr.Index.create(method, method)
+    assert index.add(sys.argv[1]) == sbsr.Report(added=1)
+    assert index.search(sbsr.Sketch3D.from_strokes([[(0, 0, 0), (0, 1, 0), (1, 1, 0), (1, 1, 1)]]))
 """
 
 
+NO_CACHE = pytest.mark.xfail(strict=True, reason="Numba's cache=True raises if it has nowhere to write")
+
+
+def test_importing_any_module_changes_nothing(tmp_path):
+    result = run("-c", STATE + IMPORTS, cwd=tmp_path)
+    assert (result.stdout, result.stderr, [*tmp_path.iterdir()]) == ("", "", [])
+
+
 def test_it_is_silent_and_leaves_the_host_and_its_opengl_alone(folder):
-    result = run("-c", HOST, cwd=folder)
+    result = run("-c", STATE + HOST, cwd=folder)
     assert result.stdout == "" and "sbsr" not in result.stderr
+
+
+@pytest.mark.skipif(not shutil.which("setpriv"), reason="needs Linux's setpriv")
+@pytest.mark.parametrize("home", ["home", pytest.param("site", marks=NO_CACHE)])
+def test_it_runs_from_a_read_only_install(folder, tmp_path, home):
+    site = tmp_path / "site"
+    shutil.copytree(sbsr.__path__[0], site / "sbsr", ignore=shutil.ignore_patterns("__pycache__"))
+    for path in [site, *site.rglob("*")]:
+        path.chmod(0o555)
+    # Permissions bind root only once it has given up this capability.
+    under = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] * (os.getuid() == 0)
+    environment = {"PYTHONPATH": str(site), "HOME": str(tmp_path / home)}
+    run("-c", READ_ONLY, folder / "models/mug", under=under, cwd=tmp_path, env=environment)
+    assert not list(site.rglob("__pycache__"))
