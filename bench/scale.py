@@ -17,7 +17,7 @@ from sbsr import Index, Sketch
 from sbsr.methods.contract import Description
 from sbsr.methods.fast.scoring import score
 from sbsr.methods.fast.signature import BAGS, SHAPES, SUMMARY
-from sbsr.methods.ranking import Lineup, best
+from sbsr.methods.ranking import Lineup, ranked
 from sbsr.store.records import Record
 from sbsr.store.snapshot import latest
 from sbsr.store.writer import writing
@@ -74,7 +74,7 @@ def main():
     snapshot, shared = latest(options.new), []
     lineup = Lineup([segment.shelf for segment in snapshot.segments])
     for sketch in sketches[:: max(1, len(index) // 100_000)]:
-        truth = best(score(snapshot.method.probe(sketch), lineup, lineup.eligible(), len(index)), 10)
+        truth = ranked(score(snapshot.method.probe(sketch), lineup, len(index)).total, 10)
         shared.append(np.isin(truth, [int(hit.id) for hit in index.search(sketch)]).mean())
     print(f"{np.mean(shared):.3f} of the top ten found with every model on the shortlist")
 

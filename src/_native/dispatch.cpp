@@ -41,6 +41,13 @@
 #endif
 #define SBSR_RESTRICT __restrict
 
+// GCC keeps an integer vector that a loop carries in two types at once, and so spills and copies it.
+#if defined(__GNUC__) && !defined(__clang__)
+#define SBSR_IN_REGISTER(vector) asm("" : "+v"(vector))
+#else
+#define SBSR_IN_REGISTER(vector)
+#endif
+
 #include "kernels/twiddles.hpp"
 
 namespace sbsr {

@@ -101,6 +101,24 @@ void thin(float* canvas) {
 
 }  // namespace
 
+// Writes the darkest ink of each row and column, and returns how many pixels have `least` or more.
+int profile_ink(const uint8_t* __restrict pixels, int height, int width, uint8_t least, uint8_t* __restrict rows,
+                uint8_t* __restrict columns) {
+    int count = 0;
+    std::fill_n(columns, width, uint8_t(0));
+    for (int y = 0; y < height; y++, pixels += width) {
+        uint8_t peak = 0;
+        for (int x = 0; x < width; x++) {
+            const uint8_t ink = ~pixels[x];
+            peak = ink > peak ? ink : peak;
+            columns[x] = ink > columns[x] ? ink : columns[x];
+            count += ink >= least;
+        }
+        rows[y] = peak;
+    }
+    return count;
+}
+
 // Writes a point for each pixel that is not white, and returns their number.
 int find_ink(const uint8_t* pixels, int height, int width, float* points) {
     int count = 0;
@@ -108,9 +126,9 @@ int find_ink(const uint8_t* pixels, int height, int width, float* points) {
         for (int first = 0; first < width; first += 8) {
             if (first + 8 <= width && !~read<uint64_t>(pixels + first)) continue;
             for (int x = first; x < std::min(first + 8, width); x++) {
-                if (pixels[x] == 255) continue;
                 const float point[4] = {float(x), float(y), (255 - pixels[x]) * (1 / 255.f), 0};
-                std::copy_n(point, 4, points + 4 * count++);
+                std::copy_n(point, 4, points + 4 * count);  // a branch here would be unpredictable
+                count += pixels[x] != 255;
             }
         }
     return count;
@@ -136,6 +154,14 @@ void draw_ink(const float* points, size_t count, const float* matrix, float* can
                           scale * matrix[2], scale * matrix[3], middle - scale * (low[1] + high[1]) / 2};
     splat(points, count, map, radius, scale * scale / (radius * radius * radius * radius), canvas);
     if (points[3] == 0) thin(canvas);  // traced lines, of kinds above 0, have no width
+}
+
+// The responses (filters, MAP, MAP) of a drawing's mirror image: each map is flipped, and so is its angle.
+void mirror(const float* responses, int filters, float* mirrored) {
+    for (int f = 0; f < filters; f++) {
+        const float* from = responses + (filters - f) % filters * MAP * MAP;
+        for (int y = 0; y < MAP; y++) mirrored = std::reverse_copy(from + y * MAP, from + (y + 1) * MAP, mirrored);
+    }
 }
 
 }  // namespace sbsr

@@ -11,6 +11,7 @@ constexpr int BAND = 128;    // frequencies along a side of one filter's part of
 constexpr int MAP = 64;      // cells along a side of a response map
 constexpr int CODE = 32;     // principal components that shortlist a feature's words
 constexpr int MARGIN = 16;   // blank pixels around the ink, which keep filters from wrapping around
+constexpr int MAX_VIEWS = 1 << 16;  // in one set of postings
 
 // A matrix (columns, depth) of signed bytes is packed as (columns / 16, depth / 4, 16, 4), with a multiple
 // of 32 columns.
@@ -49,17 +50,18 @@ struct Kernels {
     void (*embed)(const Layer* layers, int depth, const float* responses, float* outputs);
     void (*score)(const Postings& postings, const int32_t* words, const float* weights, int count,
                   const float* by_count, float* scores);
-    void (*dots)(const uint8_t* codes, int views, int length, const int64_t* rows, size_t count,
-                 const uint8_t* weights, float* products);
-    void (*blend)(const uint8_t* codes, int views, int length, const int64_t* rows, size_t count,
-                  const uint8_t* weights, float zero, float window, float* matches, int64_t* best);
+    void (*dots)(const uint8_t* const* rows, size_t count, int length, const uint8_t* weights, float* products);
+    void (*blend)(const uint8_t* const* rows, size_t count, int views, int length, const uint8_t* weights, float zero,
+                  float window, float* matches, int64_t* best);
     int (*trace)(const float* depth, int side, float range, float step, float crease, float* points);
 };
 
 // The levels that this processor can run, slowest first, and then null.
 const Kernels* level(int rank);
 
+int profile_ink(const uint8_t* pixels, int height, int width, uint8_t least, uint8_t* rows, uint8_t* columns);
 int find_ink(const uint8_t* pixels, int height, int width, float* points);
 void draw_ink(const float* points, size_t count, const float* matrix, float* canvas);
+void mirror(const float* responses, int filters, float* mirrored);
 
 }  // namespace sbsr

@@ -1,11 +1,16 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, initializedcheck=False, auto_pickle=False
-"""The kernels, called without the GIL. Shapes that do not fit raise ValueError; see kernels.hpp."""
+"""The kernels, for Python. Shapes that do not fit raise ValueError; see kernels.hpp.
 
+Calls that take only microseconds keep the GIL, since handing it over would take longer. The rest release it.
+"""
+
+cimport cython
+from libc.math cimport sqrtf
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libcpp.vector cimport vector
 
 cdef extern from "kernels.hpp" namespace "sbsr" nogil:
-    const int CANVAS, BAND, MAP, CODE
+    const int CANVAS, BAND, MAP, CODE, MAX_VIEWS
 
     cdef struct CVocabulary "sbsr::Vocabulary":
         const float* words
@@ -36,15 +41,16 @@ cdef extern from "kernels.hpp" namespace "sbsr" nogil:
         void quantise(const CVocabulary&, const float*, int, int32_t*) except + nogil
         void embed(const Layer*, int, const float*, float*) except + nogil
         void score(const CPostings&, const int32_t*, const float*, int, const float*, float*) except + nogil
-        void dots(const uint8_t*, int, int, const int64_t*, size_t, const uint8_t*, float*) nogil
-        void blend(
-            const uint8_t*, int, int, const int64_t*, size_t, const uint8_t*, float, float, float*, int64_t*
-        ) except + nogil
         int trace(const float*, int, float, float, float, float*) except + nogil
 
     const Kernels* level(int)
+    int c_profile_ink "sbsr::profile_ink"(const uint8_t*, int, int, uint8_t, uint8_t*, uint8_t*)
     int c_find_ink "sbsr::find_ink"(const uint8_t*, int, int, float*)
     void c_draw_ink "sbsr::draw_ink"(const float*, size_t, const float*, float*) except +
+    void c_mirror "sbsr::mirror"(const float*, int, float*)
+
+cdef extern from "scratch.hpp" namespace "sbsr" nogil:
+    T* scratch[T](int, size_t) except +
 
 
 cdef int require(bint fits) except -1:
@@ -72,12 +78,14 @@ def use_level(name):
     kernels = <Kernels*>level(levels().index(name))
 
 
+def profile_ink(const uint8_t[:, ::1] pixels, uint8_t least, uint8_t[::1] rows, uint8_t[::1] columns):
+    require(rows.shape[0] == pixels.shape[0] and columns.shape[0] == pixels.shape[1])
+    return c_profile_ink(&pixels[0, 0], pixels.shape[0], pixels.shape[1], least, &rows[0], &columns[0])
+
+
 def find_ink(const uint8_t[:, ::1] pixels, float[:, ::1] points):
-    cdef int count
     require(points.shape[0] >= pixels.shape[0] * pixels.shape[1] and points.shape[1] == 4)
-    with nogil:
-        count = c_find_ink(&pixels[0, 0], pixels.shape[0], pixels.shape[1], &points[0, 0])
-    return count
+    return c_find_ink(&pixels[0, 0], pixels.shape[0], pixels.shape[1], &points[0, 0])
 
 
 def draw_ink(const float[:, ::1] points, (float, float, float, float) matrix, float[:, ::1] canvas):
@@ -95,65 +103,49 @@ def trace(const float[:, ::1] depth, float range, float step, float crease, floa
     return count
 
 
-def gabor(
-    const float[:, ::1] ink, const float[:, :, ::1] gains, const int32_t[:, ::1] centres, float[:, :, ::1] responses
-):
-    cdef int f, filters = gains.shape[0]
-    require(ink.shape[0] == ink.shape[1] == CANVAS and gains.shape[1] == gains.shape[2] == BAND)
-    require(centres.shape[0] == responses.shape[0] == filters and centres.shape[1] == 2)
-    require(responses.shape[1] == responses.shape[2] == MAP)
-    for f in range(filters):
-        require(0 <= centres[f, 1] <= CANVAS // 2)
-    with nogil:
-        kernels.gabor(&ink[0, 0], &gains[0, 0, 0], &centres[0, 0], filters, &responses[0, 0, 0])
+def mirror(const float[:, :, ::1] responses, float[:, :, ::1] mirrored):
+    require(responses.shape[0] == mirrored.shape[0] and responses.shape[1] == responses.shape[2] == MAP)
+    require(mirrored.shape[1] == mirrored.shape[2] == MAP)
+    c_mirror(&responses[0, 0, 0], responses.shape[0], &mirrored[0, 0, 0])
 
 
-def pool(const float[:, :, ::1] responses, const float[:, :, ::1] weights, float floor, float[:, ::1] features):
-    cdef int count, filters = responses.shape[0], grid = weights.shape[0], cells = weights.shape[1]
-    cdef int length = features.shape[1]
-    require(responses.shape[1] == responses.shape[2] == weights.shape[2] == MAP)
-    require(features.shape[0] == grid * grid and length % 16 == 0 and length >= cells * cells * filters)
-    with nogil:
-        count = kernels.pool(
-            &responses[0, 0, 0], filters, &weights[0, 0, 0], grid, cells, floor, length, &features[0, 0]
-        )
-    return count
+cdef class Bank:
+    cdef const float[:, :, ::1] gains, weights
+    cdef const int32_t[:, ::1] centres
+    cdef int filters, grid, cells, length
+    cdef float floor
 
+    def __cinit__(self, gains, centres, weights, float floor, int length):
+        self.gains, self.centres, self.weights, self.floor, self.length = gains, centres, weights, floor, length
+        self.filters, self.grid, self.cells = self.gains.shape[0], self.weights.shape[0], self.weights.shape[1]
+        require(self.gains.shape[1] == self.gains.shape[2] == BAND and self.weights.shape[2] == MAP)
+        require(self.centres.shape[0] == self.filters and self.centres.shape[1] == 2)
+        require(length % 16 == 0 and length >= self.cells * self.cells * self.filters)
+        for f in range(self.filters):
+            require(0 <= self.centres[f, 1] <= CANVAS // 2)
 
-cdef int require_rows(const uint8_t[:, :, ::1] codes, const int64_t[::1] rows, const int8_t[::1] weights) except -1:
-    cdef Py_ssize_t i
-    cdef bint inside = True
-    for i in range(rows.shape[0]):
-        inside &= (rows[i] >= 0) & (rows[i] < codes.shape[0])
-    return require(inside and codes.shape[1] > 0 and weights.shape[0] == codes.shape[2] and codes.shape[2] % 64 == 0)
+    cdef int c_gabor(self, const float* ink, float* responses) except -1 nogil:
+        kernels.gabor(ink, &self.gains[0, 0, 0], &self.centres[0, 0], self.filters, responses)
+        return 0
 
-
-def dots(const uint8_t[:, :, ::1] codes, const int64_t[::1] rows, const int8_t[::1] weights, float[:, ::1] products):
-    require_rows(codes, rows, weights)
-    require(products.shape[0] == rows.shape[0] and products.shape[1] == codes.shape[1])
-    with nogil:
-        kernels.dots(
-            &codes[0, 0, 0], codes.shape[1], codes.shape[2], &rows[0], rows.shape[0], <uint8_t*>&weights[0],
-            &products[0, 0],
+    cdef int c_pool(self, const float* responses, float* features) except -1 nogil:
+        return kernels.pool(
+            responses, self.filters, &self.weights[0, 0, 0], self.grid, self.cells, self.floor, self.length, features
         )
 
+    def gabor(self, const float[:, ::1] ink, float[:, :, ::1] responses):
+        require(ink.shape[0] == ink.shape[1] == CANVAS)
+        require(responses.shape[0] == self.filters and responses.shape[1] == responses.shape[2] == MAP)
+        with nogil:
+            self.c_gabor(&ink[0, 0], &responses[0, 0, 0])
 
-def blend(
-    const uint8_t[:, :, ::1] codes,
-    const int64_t[::1] rows,
-    const int8_t[::1] weights,
-    float zero,
-    float window,
-    float[::1] matches,
-    int64_t[::1] best,
-):
-    require_rows(codes, rows, weights)
-    require(matches.shape[0] == best.shape[0] == rows.shape[0])
-    with nogil:
-        kernels.blend(
-            &codes[0, 0, 0], codes.shape[1], codes.shape[2], &rows[0], rows.shape[0], <uint8_t*>&weights[0],
-            zero, window, &matches[0], &best[0],
-        )
+    def pool(self, const float[:, :, ::1] responses, float[:, ::1] features):
+        cdef int count
+        require(responses.shape[0] == self.filters and responses.shape[1] == responses.shape[2] == MAP)
+        require(features.shape[0] == self.grid * self.grid and features.shape[1] == self.length)
+        with nogil:
+            count = self.c_pool(&responses[0, 0, 0], &features[0, 0])
+        return count
 
 
 cdef class Quantiser:
@@ -208,6 +200,56 @@ cdef class Layers:
             kernels.embed(self.layers.data(), self.layers.size(), &responses[0, 0, 0], &outputs[0])
 
 
+@cython.cdivision(True)
+cdef void fill_bag(const int32_t* words, int count, const float[::1] idf, float[::1] bag) noexcept nogil:
+    cdef int i
+    cdef float squares = 1e-20
+    bag[:] = 0
+    for i in range(count):
+        bag[words[i] % bag.shape[0]] += 1
+    for i in range(bag.shape[0]):
+        squares += bag[i] * idf[i] * idf[i]
+    for i in range(bag.shape[0]):
+        bag[i] = sqrtf(bag[i] / squares) * idf[i]
+
+
+def look(
+    Bank bank not None,
+    Layers network not None,
+    Quantiser quantiser not None,
+    const float[:, ::1] points,
+    (float, float, float, float) matrix,
+    float[:, ::1] outputs,
+    const float[::1] idf,
+    float[::1] bag,
+):
+    """Ink through every stage in one call, so that threads need not take turns at the GIL between them.
+
+    A second row of outputs is for the mirror image. If there is a bag, it gets the unit vector of
+    sqrt(count) * idf, where word w counts as w modulo the length of the bag.
+    """
+    cdef float[4] entries = [matrix[0], matrix[1], matrix[2], matrix[3]]
+    cdef int count, maps = 4 * MAP * MAP, patches = bank.grid * bank.grid
+    require(points.shape[1] == bank.filters == 4 and bank.length == quantiser.vocabulary.length)
+    require(0 < outputs.shape[0] <= 2 and outputs.shape[1] == network.layers.back().channels)
+    require(bag.shape[0] in (0, idf.shape[0]))
+    cdef int32_t* words = scratch[int32_t](3, patches)
+    cdef float* canvas = scratch[float](3, CANVAS * CANVAS + maps + <size_t>patches * bank.length)
+    cdef float* responses = canvas + CANVAS * CANVAS
+    cdef float* features = responses + maps
+    with nogil:
+        c_draw_ink(&points[0, 0], points.shape[0], entries, canvas)
+        bank.c_gabor(canvas, responses)
+        if bag.shape[0]:
+            count = bank.c_pool(responses, features)
+            kernels.quantise(quantiser.vocabulary, features, count, words)
+            fill_bag(words, count, idf, bag)
+        kernels.embed(network.layers.data(), network.layers.size(), responses, &outputs[0, 0])
+        if outputs.shape[0] == 2:
+            c_mirror(responses, 4, canvas)
+            kernels.embed(network.layers.data(), network.layers.size(), canvas, &outputs[1, 0])
+
+
 cdef class Scorer:
     cdef CPostings postings
     cdef object arrays
@@ -229,8 +271,11 @@ cdef class Scorer:
     def score(self, const int32_t[::1] words, const float[::1] weights, const float[::1] by_count, float[::1] scores):
         cdef int i, count = words.shape[0]
         require(weights.shape[0] == count and by_count.shape[0] == 256)
-        require(scores.shape[0] == 4 * self.postings.quarter)
+        require(scores.shape[0] == MAX_VIEWS >= 4 * <size_t>self.postings.quarter)
         for i in range(count):
             require(0 <= words[i] < self.postings.words)
         with nogil:
             kernels.score(self.postings, &words[0], &weights[0], count, &by_count[0], &scores[0])
+
+
+include "ranking.pxi"

@@ -132,7 +132,8 @@ py::tuple simplify(Array<T> vertex_array, Array<int32_t> face_array, int cells, 
         const double scale = 1 / std::max({size[0], size[1], size[2]});
         if (!std::isnormal(scale)) throw std::invalid_argument("the faces have no extent");
 
-        Numbering cell_numbers(face_count), face_numbers(face_count), edge_numbers(2 * face_count);
+        Numbering cell_numbers(face_count / 2), face_numbers(face_count), edge_numbers(2 * face_count);
+        std::vector<int32_t> cluster_of(vertex_count, -1);
         std::vector<Cluster> clusters;
         std::vector<Edge> edges;
         auto edge_between = [&](int32_t a, int32_t b) {
@@ -147,10 +148,13 @@ py::tuple simplify(Array<T> vertex_array, Array<int32_t> face_array, int cells, 
             Point normal = cross(at[1] - at[0], at[2] - at[0]);
             double area = length(normal);
             for (int i = 0; i < 3; i++) {
-                uint64_t key = 0;
-                for (double place : at[i]) key = key << 21 | uint64_t(std::min(1.0, std::max(0.0, place + 0.5)) * cells + 0.5);
-                ids[i] = cell_numbers(key);
-                clusters.resize(cell_numbers.size());
+                if (cluster_of[face[i]] < 0) {
+                    uint64_t key = 0;
+                    for (double place : at[i]) key = key << 21 | uint64_t(std::min(1.0, std::max(0.0, place + 0.5)) * cells + 0.5);
+                    cluster_of[face[i]] = cell_numbers(key);
+                    clusters.resize(cell_numbers.size());
+                }
+                ids[i] = cluster_of[face[i]];
                 Cluster& cluster = clusters[ids[i]];
                 cluster.sum = cluster.sum + at[i];
                 cluster.corners++;

@@ -7,7 +7,8 @@
 
 namespace sbsr {
 
-// One of this thread's buffers, aligned to a cache line and holding whatever it last held.
+// One of this thread's buffers, aligned to a cache line and holding whatever it last held. Slot 3 is
+// for callers of kernels.
 template <class T>
 T* scratch(int slot, size_t count) {
     struct alignas(64) Line { char bytes[64]; };

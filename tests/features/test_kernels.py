@@ -11,7 +11,8 @@ from sbsr.features.galif import Descriptor, GalifSettings, mirrored
 from sbsr.features.network import Network, compile_layers
 from sbsr.features.postings import Postings, invert
 from sbsr.features.vocabulary import Vocabulary, compile_words
-from sbsr.methods.fast.codes import WINDOW, Field
+from sbsr.methods.fast.encoder import SETTINGS as FAST_SETTINGS
+from sbsr.methods.fast.encoder import Encoder
 from sbsr.methods.stored import shipped_arrays
 from sbsr.render.depth import DepthMap
 from sbsr.render.lines import trace
@@ -22,16 +23,8 @@ SETTINGS = [
     GalifSettings(orientations=3, peak_frequency=0.06, line_width=0.04, cells=3, grid=7, feature_size=0.05),
     GalifSettings(orientations=8, peak_frequency=0.5, anisotropy=1, cells=1, grid=64, feature_size=1),
 ]
+pytestmark = pytest.mark.usefixtures("every_level")
 BY_COUNT = np.sqrt(np.arange(256, dtype=np.float32))
-
-
-@pytest.fixture(autouse=True, params=simd.levels())
-def level(request):
-    before = simd.level()
-    simd.use(request.param)
-    assert simd.level() == request.param
-    yield
-    simd.use(before)
 
 
 def scribble(seed):
@@ -125,27 +118,35 @@ def test_damaged_postings_stay_inside_their_arrays():
     assert not Postings(arrays).score(np.arange(4, dtype=np.int32), np.ones(4, np.float32), BY_COUNT).any()
 
 
-@pytest.mark.parametrize(("views", "length"), [(1, 256), (5, 64)])
-def test_dots(views, length):
-    rng, field = np.random.default_rng(0), Field("codes", views, length, 64, 200)
-    codes, query = rng.integers(128, size=(40, views, length), dtype=np.uint8), rng.normal(0, 0.1, length)
-    rows = np.array([39, 0, 7])
-    found = field.cosines(query, [({"codes": codes}, rows[:1]), ({"codes": codes}, rows[1:])])
-    assert found == pytest.approx(field.decode(codes[rows]) @ query, abs=0.008)
-    with pytest.raises(ValueError, match="shape"):
-        field.cosines(query, [({"codes": codes}, rows + 1)])
+def test_a_look_is_the_stages_in_turn():
+    assets, ink = (
+        shipped_arrays("fast"),
+        ink_of(Sketch.from_strokes([[(0, 0), (4, 0), (1, 9), (3, 3)]]).pixels),
+    )
+    network, descriptor = (
+        Network({n[4:]: assets[n] for n in assets if n[:4] == "net_"}),
+        Descriptor(FAST_SETTINGS),
+    )
+    maps = descriptor.responses(draw(ink, 0.4))
+    bag = (
+        np.sqrt(Vocabulary(assets).counts(descriptor.features(maps)).reshape(2, -1).sum(axis=0))
+        * assets["idf"]
+    )
+    look, glance = Encoder(assets).look(ink, 0.4), Encoder(assets).glance(ink, 0.4)
+    assert (glance.outputs == network(maps)).all() and not glance.words.any()
+    assert (look.outputs == (network(maps) + network(mirrored(maps))) / 2).all()
+    assert look.words == pytest.approx(bag / np.linalg.norm(bag), abs=1e-6)
 
 
-@pytest.mark.parametrize(("views", "length"), [(1, 64), (42, 128)])
-def test_blending(views, length):
-    rng, field = np.random.default_rng(0), Field("codes", views, length, 64, 200)
-    codes, query = rng.integers(128, size=(9, views, length), dtype=np.uint8), rng.normal(0, 0.1, length)
-    query = np.rint(query * 127 / np.abs(query).max()) * np.abs(query).max() / 127
-    picks = [({"codes": codes}, np.arange(4)), ({"codes": codes}, np.arange(4, 9))]
-    cosines, closest = field.closest(query, picks)
-    assert cosines == pytest.approx(oracles.blended_cosines(field.decode(codes), query, WINDOW), abs=1e-5)
-    assert closest.tolist() == (field.decode(codes) @ query).argmax(axis=1).tolist()
-    assert field.cosines_at(query, picks, closest) == pytest.approx(field.cosines(query, picks).max(axis=1))
+@pytest.mark.parametrize("shape", [(1, 1), (9, 37), (300, 5)])
+def test_finding_and_profiling_ink(shape):
+    rng = np.random.default_rng(0)
+    pixels = np.where(rng.random(shape) < 0.3, rng.integers(256, size=shape), 255).astype(np.uint8)
+    y, x = np.nonzero(pixels < 255)
+    assert ink_of(pixels) == pytest.approx(np.column_stack([x, y, 1 - pixels[y, x] / 255, 0 * x]), abs=1e-6)
+    rows, columns = (np.empty(size, np.uint8) for size in shape)
+    assert kernels.profile_ink(pixels, 100, rows, columns) == np.count_nonzero(~pixels >= 100)
+    assert (rows == ~pixels.min(axis=1)).all() and (columns == ~pixels.min(axis=0)).all()
 
 
 def test_tracing():

@@ -11,7 +11,7 @@ from sbsr.inputs.meshes import Geometry
 from sbsr.methods.contract import Shelf
 from sbsr.methods.fast import Fast
 from sbsr.methods.fast.scoring import score
-from sbsr.methods.ranking import Lineup, best, ranked
+from sbsr.methods.ranking import Lineup
 from sbsr.methods.stored import shipped_arrays
 from sbsr.render.upright import AXES
 from sbsr.shapes.everyday import FAMILIES
@@ -96,7 +96,7 @@ def test_the_shortlist_stays_ahead_of_the_rest():
     signatures = [fast.describe(Geometry.from_trimesh(mesh(family))).signature for family in FAMILIES]
     live = np.ones(len(signatures), bool)
     lineup = Lineup([Shelf(fast.pack(signatures), live, live)])
-    few, every = (score(fast.probe(CHAIR), lineup, lineup.eligible(), size) for size in (4, len(live)))
+    few, every = (score(fast.probe(CHAIR), lineup, size).total for size in (4, len(live)))
     assert few.argmax() == every.argmax() == list(FAMILIES).index("chair")
     assert (
         np.count_nonzero(few >= np.sort(few)[-4]) == 4
@@ -109,13 +109,6 @@ def test_assets_that_do_not_fit_are_a_damaged_index(name):
     assets = shipped_arrays("fast")
     with pytest.raises(StoreError, match="damaged"):
         Fast.from_assets(assets | {name: np.ascontiguousarray(assets[name][..., :-1])})
-
-
-@pytest.mark.parametrize("k", [1, 7, 50, 200])
-def test_choosing_the_best_is_a_stable_sort(k):
-    scores = np.random.default_rng(k).integers(9, size=100).astype(np.float32)
-    expected = np.argsort(-scores, kind="stable")[:k]
-    assert ranked(scores, k).tolist() == expected.tolist() and best(scores, k).tolist() == sorted(expected)
 
 
 def test_a_stray_dot_in_the_air_changes_nothing(index):

@@ -46,13 +46,13 @@ static std::map<std::string, Floats> run(const Kernels& kernels) {
     const uint32_t starts[] = {0, 10, 20, 30, 40};
     const int32_t asked[] = {2, 0, 3};
     kernels.score({nibbles.data(), starts, views.data(), packed.data(), 3, 64, 4, 40}, asked, words.data(), 3, by_count.data(),
-                  (out["score"] = Floats(256)).data());
+                  (out["score"] = Floats(MAX_VIEWS)).data());
 
     auto codes = filled(byte, 3 * 5 * 128, 128);
-    const int64_t rows[] = {2, 0};
+    const uint8_t* rows[] = {codes.data() + 2 * 5 * 128, codes.data()};
     int64_t best[2];
-    kernels.dots(codes.data(), 5, 128, rows, 2, packed.data(), (out["dots"] = Floats(10)).data());
-    kernels.blend(codes.data(), 5, 128, rows, 2, packed.data(), 64, 50'000, (out["blend"] = Floats(2)).data(), best);
+    kernels.dots(rows, 2, 128, packed.data(), (out["dots"] = Floats(2)).data());
+    kernels.blend(rows, 2, 5, 128, packed.data(), 64, 50'000, (out["blend"] = Floats(2)).data(), best);
 
     Floats depth(64 * 64, 1);
     for (int y = 10; y < 50; y++)

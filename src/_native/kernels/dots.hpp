@@ -1,4 +1,4 @@
-// Products of a query's signed weights (length) with chosen rows of codes (any, views, length) in 0..127.
+// Products of a query's signed weights (length) with rows of codes (views, length) in 0..127.
 // The length is a multiple of 64.
 
 // Also asks for the row that will be wanted soon.
@@ -15,27 +15,24 @@ SBSR_INLINE void dot_views(const uint8_t* row, const uint8_t* soon, int views, i
     }
 }
 
-// products[i][v] = codes[rows[i]][v] . weights.
-inline void dots(const uint8_t* codes, int views, int length, const int64_t* rows, size_t count,
-                 const uint8_t* weights, float* products) {
-    const size_t stride = size_t(views) * length, ahead = 1 + 4096 / std::max<size_t>(stride, 1);
-    for (size_t i = 0; i < count; i++)
-        dot_views(codes + rows[i] * stride, codes + rows[std::min(i + ahead, count - 1)] * stride, views, length, weights,
-                  products + i * views);
+// products[i] = rows[i][0] . weights.
+inline void dots(const uint8_t* const* rows, size_t count, int length, const uint8_t* weights, float* products) {
+    const size_t ahead = 1 + 4096 / length;
+    for (size_t i = 0; i < count; i++) dot_views(rows[i], rows[std::min(i + ahead, count - 1)], 1, length, weights, products + i);
 }
 
 // A drawing seldom shares a viewpoint with a stored view, but it lies near a blend of the closest ones.
 // For each row, with vectors x[v] = codes[v] - zero and products p[v] = x[v] . weights, the blend is
 // b = sum of max(0, 1 - (max p - p[v]) / window)^2 x[v]. Writes b . weights / |b|, and the best view.
-inline void blend(const uint8_t* codes, int views, int length, const int64_t* rows, size_t count,
-                  const uint8_t* weights, float zero, float window, float* matches, int64_t* best) {
+inline void blend(const uint8_t* const* rows, size_t count, int views, int length, const uint8_t* weights,
+                  float zero, float window, float* matches, int64_t* best) {
     float *products = scratch<float>(0, views), *shares = scratch<float>(1, views);
     int32_t* near = scratch<int32_t>(0, views);
     float offset = 0;
     for (int k = 0; k < length; k++) offset += zero * int8_t(weights[k]);
     for (size_t i = 0; i < count; i++) {
-        const uint8_t* row = codes + rows[i] * views * length;
-        dot_views(row, codes + rows[std::min(i + 1, count - 1)] * views * length, views, length, weights, products);
+        const uint8_t* row = rows[i];
+        dot_views(row, rows[std::min(i + 1, count - 1)], views, length, weights, products);
         float top = products[0], sum = 0, product = 0;
         int close = 0, first = 0;
         for (int v = 1; v < views; v++) {

@@ -37,20 +37,30 @@ inline void add_columns(const Postings& postings, const int32_t* words, const fl
     }
 }
 
+// Lists are too short for the processor to see them coming, so the next is fetched while this one is added.
+inline void add_list(const Postings& postings, int word, int next, float weight, const float* by_count, float* scores) {
+    const uint16_t* views = postings.views;
+    const uint8_t* counts = postings.counts;
+    const size_t end = std::min<size_t>(postings.starts[word + 1], postings.listed);
+    size_t at = postings.starts[word], soon = postings.starts[next];
+    for (; at + 16 <= end; at += 16, soon += 16) {
+        SBSR_PREFETCH(views + soon);
+        SBSR_PREFETCH(counts + soon);
+        SBSR_UNROLL
+        for (int j = 0; j < 16; j++) scores[views[at + j]] += weight * by_count[counts[at + j]];
+    }
+    for (; at < end; at++) scores[views[at]] += weight * by_count[counts[at]];
+}
+
 // scores[v] = sum over i of weights[i] * by_count[count of words[i] in view v].
-// Words that have columns come first. by_count (256) rises from zero; scores (4 * quarter).
+// Words that have columns come first. by_count (256) rises from zero; scores (MAX_VIEWS), of which
+// 4 * quarter are set. The others take whatever a damaged list points at.
 inline void score(const Postings& postings, const int32_t* words, const float* weights, int count,
                   const float* by_count, float* scores) {
-    const uint32_t views = 4 * postings.quarter;
-    std::fill_n(scores, views, 0.f);
+    std::fill_n(scores, 4 * postings.quarter, 0.f);
     int dense = 0;
     while (dense < count && words[dense] < postings.dense) dense++;
     for (int i = 0; i < dense; i += COLUMN_GROUP)
         add_columns(postings, words + i, weights + i, std::min(COLUMN_GROUP, dense - i), by_count, scores);
-    for (int i = 0; i < count; i++) {
-        const float weight = weights[i];
-        const size_t end = std::min<size_t>(postings.starts[words[i] + 1], postings.listed);
-        for (size_t at = postings.starts[words[i]]; at < end; at++)
-            if (postings.views[at] < views) scores[postings.views[at]] += weight * by_count[postings.counts[at]];
-    }
+    for (int i = 0; i < count; i++) add_list(postings, words[i], words[std::min(i + 1, count - 1)], weights[i], by_count, scores);
 }

@@ -57,7 +57,9 @@ inline void store_codes(uint8_t* to, Floats v) {
 
 inline Bytes load_quad(const uint8_t* from) { return ints(read<int32_t>(from)); }
 inline Ints dot4(Ints sums, Bytes codes, Bytes weights) {
-    return _mm256_add_epi32(sums, _mm256_madd_epi16(_mm256_maddubs_epi16(codes, weights), _mm256_set1_epi16(1)));
+    sums = _mm256_add_epi32(sums, _mm256_madd_epi16(_mm256_maddubs_epi16(codes, weights), _mm256_set1_epi16(1)));
+    SBSR_IN_REGISTER(sums);
+    return sums;
 }
 
 inline Bytes load_table(const uint8_t* from) {

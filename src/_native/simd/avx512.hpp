@@ -43,7 +43,11 @@ inline void store_codes(uint8_t* to, Floats v) {
 }
 
 inline Bytes load_quad(const uint8_t* from) { return ints(read<int32_t>(from)); }
-inline Ints dot4(Ints sums, Bytes codes, Bytes weights) { return _mm512_dpbusd_epi32(sums, codes, weights); }
+inline Ints dot4(Ints sums, Bytes codes, Bytes weights) {
+    sums = _mm512_dpbusd_epi32(sums, codes, weights);
+    SBSR_IN_REGISTER(sums);
+    return sums;
+}
 
 inline Bytes load_table(const uint8_t* from) {
     return _mm512_broadcast_i32x4(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));

@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,23 +9,20 @@ _Floats: TypeAlias = NDArray[np.float32]
 def levels() -> list[str]: ...
 def current_level() -> str: ...
 def use_level(name: str) -> None: ...
+def profile_ink(
+    pixels: NDArray[np.uint8], least: int, rows: NDArray[np.uint8], columns: NDArray[np.uint8]
+) -> int: ...
 def find_ink(pixels: NDArray[np.uint8], points: _Floats) -> int: ...
 def draw_ink(points: _Floats, matrix: tuple[float, float, float, float], canvas: _Floats) -> None: ...
 def trace(depth: _Floats, range: float, step: float, crease: float, points: _Floats) -> int: ...
-def gabor(ink: _Floats, gains: _Floats, centres: NDArray[np.int32], responses: _Floats) -> None: ...
-def pool(responses: _Floats, weights: _Floats, floor: float, features: _Floats) -> int: ...
-def dots(
-    codes: NDArray[np.uint8], rows: NDArray[np.int64], weights: NDArray[np.int8], products: _Floats
-) -> None: ...
-def blend(
-    codes: NDArray[np.uint8],
-    rows: NDArray[np.int64],
-    weights: NDArray[np.int8],
-    zero: float,
-    window: float,
-    matches: _Floats,
-    best: NDArray[np.int64],
-) -> None: ...
+def mirror(responses: _Floats, mirrored: _Floats) -> None: ...
+
+class Bank:
+    def __init__(
+        self, gains: _Floats, centres: NDArray[np.int32], weights: _Floats, floor: float, length: int
+    ) -> None: ...
+    def gabor(self, ink: _Floats, responses: _Floats) -> None: ...
+    def pool(self, responses: _Floats, features: _Floats) -> int: ...
 
 class Quantiser:
     def __init__(
@@ -36,6 +33,17 @@ class Quantiser:
 class Layers:
     def __init__(self, layers: Iterable[tuple[NDArray[np.int8], _Floats, _Floats, int, int]]) -> None: ...
     def embed(self, responses: _Floats, outputs: _Floats) -> None: ...
+
+def look(
+    bank: Bank,
+    network: Layers,
+    quantiser: Quantiser,
+    points: _Floats,
+    matrix: tuple[float, float, float, float],
+    outputs: _Floats,
+    idf: _Floats,
+    bag: _Floats,
+) -> None: ...
 
 class Scorer:
     def __init__(
@@ -48,3 +56,37 @@ class Scorer:
     def score(
         self, words: NDArray[np.int32], weights: _Floats, by_count: _Floats, scores: _Floats
     ) -> None: ...
+
+def line_up(masks: Iterable[NDArray[np.bool_]], places: NDArray[np.int32]) -> int: ...
+def choose(scores: _Floats, positions: NDArray[np.int64]) -> None: ...
+
+class Column:
+    def __init__(
+        self, arrays: Iterable[NDArray[Any]], views: int, length: int, zero: float = 0, gain: float = 1
+    ) -> None: ...
+    def cosines(self, places: NDArray[np.int32], query: _Floats, products: _Floats) -> None: ...
+
+def viewpoints(
+    shapes: Column,
+    poses: Column,
+    frames: Column,
+    cameras: NDArray[np.float64],
+    places: NDArray[np.int32],
+    query: _Floats,
+) -> list[tuple[tuple[float, float, float], tuple[float, float, float]]]: ...
+def score_models(
+    summaries: Column,
+    shapes: Column,
+    bags: Column,
+    proportions: Column,
+    places: NDArray[np.int32],
+    kind: _Floats,
+    views: _Floats,
+    shares: _Floats,
+    words: _Floats,
+    measures: _Floats,
+    weights: tuple[float, float, float, float, float, float],
+    shortlisted: int,
+    prior: _Floats | None,
+    scores: _Floats,
+) -> None: ...

@@ -34,6 +34,10 @@ def draw(ink: Ink, turn: float = 0.0) -> NDArray[np.float32]:
     Strokes that come out wider than about three pixels are thinned.
     """
     canvas = np.empty((CANVAS, CANVAS), np.float32)
-    cos, sin = math.cos(turn), math.sin(turn)
-    kernels.draw_ink(ink, (cos, sin, -sin, cos), canvas)
+    kernels.draw_ink(ink, turning(turn), canvas)
     return canvas
+
+
+def turning(angle: float) -> tuple[float, float, float, float]:
+    cos, sin = math.cos(angle), math.sin(angle)
+    return cos, sin, -sin, cos

@@ -49,24 +49,25 @@ class Descriptor:
 
     def __init__(self, settings: GalifSettings) -> None:
         self.settings = settings
-        self._gains, self._centres = _filter_bank(settings)
-        self._weights = _cell_weights(settings)
+        self.kernel = kernels.Bank(*_filter_bank(settings), _cell_weights(settings), BLANK, settings.length)
 
     def responses(self, canvas: Floats) -> Floats:
         """Magnitudes (orientations, 64, 64), about 1 on a line. The first filter sees vertical lines."""
         responses = np.empty((self.settings.orientations, MAP, MAP), np.float32)
-        kernels.gabor(canvas, self._gains, self._centres, responses)
+        self.kernel.gabor(canvas, responses)
         return responses
 
     def features(self, responses: Floats) -> Floats:
         """A unit row for each patch that is not blank, ordered by cell column, cell row and filter."""
         features = np.empty((self.settings.grid**2, self.settings.length), np.float32)
-        return features[: kernels.pool(responses, self._weights, BLANK, features)]
+        return features[: self.kernel.pool(responses, features)]
 
 
 def mirrored(responses: Floats) -> Floats:
     """The responses of the drawing's mirror image."""
-    return np.concatenate([responses[:1, :, ::-1], responses[:0:-1, :, ::-1]])
+    flipped = np.empty_like(responses)
+    kernels.mirror(responses, flipped)
+    return flipped
 
 
 def _filter_bank(settings: GalifSettings) -> tuple[Floats, NDArray[np.int32]]:

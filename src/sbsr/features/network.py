@@ -20,12 +20,12 @@ class Network:
             (arrays[f"weights{i}"], arrays[f"scale{i}"], arrays[f"bias{i}"], size, stride)
             for i, (size, stride) in enumerate(arrays["layers"].tolist())
         ]
-        self._layers = kernels.Layers(layers)
+        self.kernel = kernels.Layers(layers)
         self.outputs = len(layers[-1][0])
 
     def __call__(self, responses: Floats) -> Floats:
         outputs = np.empty(self.outputs, np.float32)
-        self._layers.embed(responses, outputs)
+        self.kernel.embed(responses, outputs)
         return outputs
 
 

@@ -60,9 +60,9 @@ class Postings:
         Words with columns must come first. Their terms are rounded to 8 bits in groups of 32, which is
         most precise with the words in order of weight.
         """
-        scores = np.empty(self.capacity, np.float32)
+        scores = np.empty(MAX_VIEWS, np.float32)
         self._scorer.score(words, weights, by_count, scores)
-        return scores
+        return scores[: self.capacity]
 
     def counts(self, views: NDArray[np.intp]) -> NDArray[np.uint8]:
         """The word counts (views, words) of some distinct views."""

@@ -17,17 +17,21 @@ def proportions(points: Floats, normals: Floats) -> Floats:
     from the centre to each sample, with the spread along each principal axis.
     """
     centred = points - points.mean(axis=0)
-    covariance = (centred.T @ centred / len(points)).astype(np.float64)
-    size = np.float32(max(covariance.trace(), 1e-18) ** 0.5)
     radii = np.sqrt(_dots(centred, centred))
+    size = np.float32(max(radii @ radii / len(radii), 1e-18) ** 0.5)
     radial = _histogram(radii / (2.4 * size), _dots(centred, normals) / (radii + np.float32(1e-9)))
     others = np.random.default_rng(0).permutation(len(points))
     gaps = centred - centred.take(others, axis=0)
     paired = _histogram(
         np.sqrt(_dots(gaps, gaps)) / (3.6 * size), _dots(normals, normals.take(others, axis=0))
     )
-    spreads = np.sqrt(np.linalg.eigvalsh(covariance).clip(0)) / size
-    return np.concatenate([radial, paired, 2 * spreads], dtype=np.float32)
+    return np.concatenate([radial, paired, spreads(points)])
+
+
+def spreads(points: Floats) -> Floats:
+    """The last three proportions."""
+    variances = np.linalg.eigvalsh(np.cov(points.T, bias=True)).clip(0)
+    return np.sqrt(4 * variances / max(variances.sum(), 1e-18), dtype=np.float32)
 
 
 def _dots(a: Floats, b: Floats) -> Floats:

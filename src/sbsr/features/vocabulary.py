@@ -19,13 +19,13 @@ class Vocabulary:
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self.size = len(arrays["words"])
-        self._quantiser = kernels.Quantiser(
+        self.kernel = kernels.Quantiser(
             arrays["words"], arrays["basis"], arrays["packed"], arrays["bias"], arrays["margin"].item()
         )
 
     def nearest(self, features: NDArray[np.float32]) -> NDArray[np.int32]:
         words = np.empty(len(features), np.int32)
-        self._quantiser.quantise(features, words)
+        self.kernel.quantise(features, words)
         return words
 
     def counts(self, features: NDArray[np.float32]) -> NDArray[np.intp]:

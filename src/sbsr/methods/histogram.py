@@ -89,12 +89,9 @@ class ShapeHistogram(Method[Floats]):
         if not shelves:
             return []
         lineup = Lineup(shelves)
-        eligible = lineup.eligible()
         squares = [np.square(shelf.table - query["histogram"]).sum(axis=1) for shelf in shelves]
-        scores = 1 - np.sqrt(np.concatenate(squares) / 2)
-        hits = eligible[ranked(scores[eligible], k)]
-        places = zip(lineup.locate(hits), scores[hits].tolist(), strict=True)
-        return [Match(shelf, row, score, None) for (shelf, row), score in places]
+        scores = 1 - np.sqrt(lineup.select(squares) / 2)
+        return lineup.matches(scores, ranked(scores, k))
 
     def _sketch_signature(self, sketch: Sketch3D) -> Signature:
         # Steps of a third of the spacing leave thinning the same choice however fast the hand moved.

@@ -1,32 +1,26 @@
 """Choosing the best models across segments, the same way however they are divided among them."""
 
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
-from typing import Any
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from typing import Any, Generic
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sbsr.methods.contract import Shelf
+from sbsr._native import kernels
+from sbsr.methods.contract import Match, Shelf, Table
+from sbsr.render.views import View
 
 Positions = NDArray[np.int64]
+Places = NDArray[np.int32]
+"""Rows of a shelf's number and a row's number in it."""
 
 
-def best(scores: NDArray[np.floating[Any]], k: int) -> Positions:
-    """The positions of the `k` highest scores, in ascending position. Of equals, the earliest are taken."""
-    if k >= len(scores):
-        return np.arange(len(scores))
-    cut = np.partition(scores, -k)[-k]
-    chosen = np.flatnonzero(scores >= cut)
-    if len(chosen) > k:
-        chosen = np.delete(chosen, np.flatnonzero(scores[chosen] == cut)[k - len(chosen) :])
-    return chosen
-
-
-def ranked(scores: NDArray[np.floating[Any]], k: int) -> Positions:
-    """The same positions, best first."""
-    chosen = best(scores, k)
-    return chosen[np.argsort(-scores[chosen], kind="stable")]
+def ranked(scores: NDArray[np.float32], k: int) -> Positions:
+    """The positions of the `k` highest scores, best first. Of equals, the earliest leads."""
+    positions = np.empty(min(k, len(scores)), np.int64)
+    kernels.choose(scores, positions)
+    return positions
 
 
 def row_maxima(scores: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -34,26 +28,25 @@ def row_maxima(scores: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.maximum.reduceat(scores.ravel(), np.arange(0, scores.size, scores.shape[1]))
 
 
-class Lineup:
-    """Numbers the rows of all shelves in one run."""
+class Lineup(Generic[Table]):
+    """The eligible rows of all shelves, in one run."""
 
-    def __init__(self, shelves: Sequence[Shelf[Any]]) -> None:
-        self._shelves = shelves
-        self._starts = np.array([0, *accumulate(len(shelf.live) for shelf in shelves)])
+    def __init__(self, shelves: Sequence[Shelf[Table]]) -> None:
+        self.tables = [shelf.table for shelf in shelves]
+        self._masks = [shelf.eligible for shelf in shelves]
+        places = np.empty((sum(map(len, self._masks)), 2), np.int32)
+        self.places: Places = places[: kernels.line_up(self._masks, places)]
 
-    def eligible(self) -> Positions:
-        return np.flatnonzero(np.concatenate([shelf.eligible for shelf in self._shelves]))
+    def __len__(self) -> int:
+        return len(self.places)
 
-    def split(self, positions: Positions) -> list[tuple[Any, Positions]]:
-        """Ascending positions as each shelf's table and rows."""
-        spans = pairwise(positions.searchsorted(self._starts).tolist())
-        return [
-            (shelf.table, positions[first:last] - start)
-            for shelf, start, (first, last) in zip(self._shelves, self._starts, spans, strict=False)
-            if first < last
-        ]
+    def select(self, parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
+        """Of a value for each row of each shelf, those in the lineup."""
+        return np.concatenate([part[mask] for part, mask in zip(parts, self._masks, strict=True)])
 
-    def locate(self, positions: Positions) -> list[tuple[int, int]]:
-        """The shelf and row of each position."""
-        shelves = self._starts.searchsorted(positions, side="right") - 1
-        return list(zip(shelves.tolist(), (positions - self._starts[shelves]).tolist(), strict=True))
+    def matches(
+        self, scores: NDArray[np.float32], order: Positions, views: Iterable[View] | None = None
+    ) -> list[Match]:
+        """For some positions in the lineup."""
+        shelves, rows = self.places[order].T.tolist()
+        return list(map(Match, shelves, rows, scores[order].tolist(), views or repeat(None)))

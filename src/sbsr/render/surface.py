@@ -43,10 +43,15 @@ class Surface:
         return a + np.sqrt(u) * (b - a + v * (c - b)), normals[chosen] / areas[chosen, None]
 
 
-def prepare(geometry: Geometry, max_faces: int = MAX_FACES) -> Surface:
-    """Weld a mesh. One of more than `max_faces` is clustered on a grid until it has no more."""
+def prepare(geometry: Geometry, max_faces: int = MAX_FACES, whole_faces: int = MAX_FACES) -> Surface:
+    """Weld a mesh. One of more than `max_faces` is clustered on a grid until it has no more.
+
+    One of more than `whole_faces` loses what is finer than a pixel, which about halves the time to draw it.
+    """
     corners = geometry.faces.astype(np.int32, copy=False)
-    cells = WELD_CELLS if len(corners) <= max_faces else max(2, round((max_faces / 12) ** 0.5))
+    cells = WELD_CELLS if len(corners) <= whole_faces else round(1 / PIXEL)
+    if len(corners) > max_faces:
+        cells = max(2, round((max_faces / 12) ** 0.5))
     while True:
         try:
             vertices, faces, wires = simplify(geometry.vertices, corners, cells, PIXEL)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sbsr.features.canvas import draw
-from sbsr.features.galif import Descriptor, GalifSettings, mirrored
+from sbsr._native import kernels
+from sbsr.features.canvas import turning
+from sbsr.features.galif import Descriptor, GalifSettings
 from sbsr.features.network import Network
 from sbsr.features.vocabulary import Vocabulary
 from sbsr.methods.contract import Arrays
@@ -23,8 +24,9 @@ SHARPNESS, OWN_SHARE = 26, 0.25
 class Look(NamedTuple):
     """What the network makes of one drawing."""
 
-    responses: Floats
     outputs: Floats
+    words: Floats
+    """The unit vector of sqrt(tf) x idf."""
 
     @property
     def upright(self) -> float:
@@ -39,32 +41,30 @@ def unit_rows(rows: Floats) -> Floats:
 
 class Encoder:
     def __init__(self, assets: Arrays) -> None:
-        self._descriptor = Descriptor(SETTINGS)
-        self._network = Network({name[4:]: assets[name] for name in assets if name.startswith("net_")})
+        network = Network({name[4:]: assets[name] for name in assets if name.startswith("net_")})
         array(assets, "words", np.float32, 2 * WORDS, SETTINGS.length)
-        self._vocabulary = Vocabulary(assets)
+        self._stages = Descriptor(SETTINGS).kernel, network.kernel, Vocabulary(assets).kernel
+        self._outputs = network.outputs
         self._idf = array(assets, "idf", np.float32, WORDS)
         self._prototypes = array(assets, "prototypes", np.float32, len(assets["prototypes"]), EMBEDDING)
-        if self._network.outputs <= 2 * EMBEDDING:
+        if network.outputs <= 2 * EMBEDDING:
             raise ValueError("the network has too few outputs")
 
     def look(self, ink: Ink, turn: float = 0.0) -> Look:
-        responses = self._descriptor.responses(draw(ink, turn))
-        return Look(responses, self._network(responses))
-
-    def both_ways(self, look: Look) -> Look:
         """Averaged with the mirror image, so that a drawing and its mirror image find the same."""
-        responses, outputs = look
-        return Look(responses, (outputs + self._network(mirrored(responses))) / 2)
+        outputs, words = np.empty((2, self._outputs), np.float32), np.empty(WORDS, np.float32)
+        kernels.look(*self._stages, ink, turning(turn), outputs, self._idf, words)
+        return Look((outputs[0] + outputs[1]) / 2, words)
+
+    def glance(self, ink: Ink, turn: float = 0.0) -> Look:
+        """In half the time: without the mirror image, and without words."""
+        outputs, words = np.empty((1, self._outputs), np.float32), np.zeros(WORDS, np.float32)
+        kernels.look(*self._stages, ink, turning(turn), outputs, self._idf, words[:0])
+        return Look(outputs[0], words)
 
     def shapes(self, looks: list[Look]) -> Floats:
         """A unit row for each drawing."""
         return unit_rows(np.array([look.outputs[EMBEDDING : 2 * EMBEDDING] for look in looks]))
-
-    def words(self, look: Look) -> Floats:
-        """The unit vector of sqrt(tf) x idf."""
-        counts = self._vocabulary.counts(self._descriptor.features(look.responses))
-        return unit_rows(np.sqrt(counts[:WORDS] + counts[WORDS:], dtype=np.float32) * self._idf)
 
     def clarities(self, looks: list[Look]) -> Floats:
         """How plainly each drawing shows an upright thing of a known kind, from 0 to 1."""

@@ -10,13 +10,11 @@ import numpy as np
 from sbsr.features.canvas import ink_of
 from sbsr.inputs.sketches import Sketch
 from sbsr.methods.contract import Arrays, Description, Match, Method, Query, Shelf, Signature
-from sbsr.methods.fast.encoder import EMBEDDING, Encoder, Floats, unit_rows
-from sbsr.methods.fast.scoring import Blend, Probe, gathered, matching_views, score, shortlist_size
+from sbsr.methods.fast.encoder import EMBEDDING, Encoder, unit_rows
+from sbsr.methods.fast.scoring import Blend, Probe, matches, score, shortlist_size
 from sbsr.methods.fast.signature import BAGS, LAYOUT, SHAPES, SUMMARY
-from sbsr.methods.ranking import Lineup, Positions, ranked
+from sbsr.methods.ranking import Lineup
 from sbsr.methods.stored import array, checking, shipped_arrays
-from sbsr.render.upright import CAMERAS
-from sbsr.render.views import View
 
 if TYPE_CHECKING:
     from sbsr.inputs.air import Sketch3D
@@ -69,7 +67,7 @@ class Fast(Method[Arrays]):
                 np.concatenate([self._encoder.kind(looks), unit_rows(shapes.sum(axis=0))])
             ),
             "shapes": SHAPES.encode(shapes),
-            "bags": BAGS.encode(np.array([self._encoder.words(look) for look in looks])),
+            "bags": BAGS.encode(np.array([look.words for look in looks])),
             "frame": subject.frame.astype(np.float32),
             "poses": poses,
             "proportions": subject.proportions,
@@ -89,31 +87,13 @@ class Fast(Method[Arrays]):
         return [{name: table[name][row] for name in self.layout} for row in rows]
 
     def rank(self, query: Query, shelves: Sequence[Shelf[Arrays]], k: int) -> list[Match]:
-        lineup = Lineup(shelves)
-        if not shelves or not len(eligible := lineup.eligible()):
+        if not (lineup := Lineup(shelves)):
             return []
         probe = self.probe(query)
-        scores = score(probe, lineup, eligible, shortlist_size(len(eligible)))
-        return self._matches(probe, lineup, eligible, scores, k)
-
-    def _matches(
-        self, probe: Probe, lineup: Lineup, eligible: Positions, scores: Floats, k: int
-    ) -> list[Match]:
-        order = ranked(scores, k)
-        ascending = np.sort(order)
-        picks = lineup.split(eligible[ascending])
-        up, direction = gathered("poses", picks)[np.arange(len(order)), matching_views(probe, picks)].T
-        cameras = CAMERAS[up % CAMERAS.shape[0], direction % CAMERAS.shape[1]] @ gathered("frame", picks)
-        views = cameras[ascending.searchsorted(order)].tolist()
-        return [
-            Match(shelf, row, value, View(tuple(back), tuple(top)))
-            for (shelf, row), value, (_, top, back) in zip(
-                lineup.locate(eligible[order]), scores[order].tolist(), views, strict=True
-            )
-        ]
+        return matches(probe, lineup, score(probe, lineup, shortlist_size(len(lineup))).total, k)
 
     def probe(self, query: Query) -> Probe:
-        encoder, proportions = self._encoder, None
+        encoder = self._encoder
         if isinstance(query, Mapping):
             return Probe(
                 SUMMARY.decode(query["summary"])[0, :EMBEDDING],
@@ -124,19 +104,18 @@ class Fast(Method[Arrays]):
                 self._blends["example"],
             )
         if isinstance(query, Sketch):
-            looks, shares = [encoder.both_ways(encoder.look(ink_of(query.pixels)))], np.ones(1, np.float32)
+            looks, shares = [encoder.look(ink_of(query.pixels))], np.ones(1, np.float32)
+            proportions, blend = np.empty(0, np.float32), self._blends["sketch"]
         else:
             from sbsr.methods.fast.subjects import StrokeSubject
 
             subject = StrokeSubject(query)
             drawings, shares = subject.telling_drawings()
-            looks, proportions = list(map(encoder.look, drawings)), subject.proportions[-3:]
-        blend = self._blends["sketch" if proportions is None else "air"]
+            looks, proportions, blend = (
+                list(map(encoder.glance, drawings)),
+                subject.spreads,
+                self._blends["air"],
+            )
         return Probe(
-            encoder.kind(looks, shares),
-            encoder.shapes(looks),
-            shares,
-            encoder.words(looks[0]),
-            proportions,
-            blend,
+            encoder.kind(looks, shares), encoder.shapes(looks), shares, looks[0].words, proportions, blend
         )

@@ -4,20 +4,20 @@ The second round only adds to the scores of the best, and the shortlist depends 
 models. So the order of the first k does not depend on k, nor on how the models were added.
 """
 
-from functools import reduce
-from typing import Any, NamedTuple
+from itertools import starmap
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sbsr.methods.fast.codes import Picks
-from sbsr.methods.fast.encoder import EMBEDDING, unit_rows
+from sbsr._native import kernels
+from sbsr.methods.contract import Arrays, Match
 from sbsr.methods.fast.signature import BAGS, SHAPES, SUMMARY
-from sbsr.methods.ranking import Lineup, Positions, best
+from sbsr.methods.ranking import Lineup, ranked
+from sbsr.render.upright import CAMERAS, VIEWS
+from sbsr.render.views import View
 
 Floats = NDArray[np.float32]
-NEIGHBOURS = 8
-EXACT_POWER = 6
 
 
 class Blend(NamedTuple):
@@ -28,7 +28,7 @@ class Blend(NamedTuple):
     shape: float
     """The shape from the closest views."""
     exact: float
-    """The same to a high power, which singles out the very model that was drawn."""
+    """The same to the sixth power, which singles out the very model that was drawn."""
     words: float
     """The words of the closest view."""
     neighbours: float
@@ -46,46 +46,40 @@ class Probe(NamedTuple):
     """How much each view counts. They sum to 1."""
     words: Floats
     """Of its first view."""
-    proportions: Floats | None
-    """All of them or, of strokes, only the spreads at their end."""
+    proportions: Floats
+    """All of them, only the spreads at their end for strokes in the air, or none."""
     blend: Blend
+
+
+class Scores(NamedTuple):
+    """Of each model in a lineup."""
+
+    total: Floats
+    likeness: Floats
+    """The cosine in shape with its closest views, or 0 off the shortlist."""
 
 
 def shortlist_size(models: int) -> int:
     return min(max(300, models // 25), 4000)
 
 
-def score(
-    probe: Probe, lineup: Lineup, eligible: Positions, shortlisted: int, prior: Floats | float = 0
-) -> Floats:
-    """The scores of the eligible models, in their order, on top of any `prior` scores."""
-    blend = probe.blend
-    summary = np.concatenate([probe.kind, np.float32(blend.outline) * unit_rows(probe.shares @ probe.shapes)])
-    values = SUMMARY.cosines(summary, lineup.split(eligible)).ravel() + prior
-
-    shortlist = best(values, shortlisted)
-    picks = lineup.split(eligible[shortlist])
-    matches = [SHAPES.closest(view, picks) for view in probe.shapes]
-    shape = np.maximum(
-        reduce(np.add, (share * match[0] for share, match in zip(probe.shares, matches, strict=True))), 0
-    )
-    words = BAGS.cosines_at(probe.words, picks, matches[0][1])
-    scores = values[shortlist] + blend.shape * shape + blend.exact * shape**EXACT_POWER + blend.words * words
-    if probe.proportions is not None:
-        gaps = gathered("proportions", picks)[:, -len(probe.proportions) :] - probe.proportions
-        scores += blend.proportions / (1 + 10 * np.sqrt(np.vecdot(gaps, gaps)))
-
-    leaders = lineup.split(eligible[shortlist[best(scores, NEIGHBOURS)]])
-    consensus = SUMMARY.decode(gathered("summary", leaders)).mean(axis=0)[0]
-    consensus[EMBEDDING:] = 0
-    values[shortlist] = scores + blend.neighbours * np.maximum(SUMMARY.cosines(consensus, picks).ravel(), 0)
-    return values
+def score(probe: Probe, lineup: Lineup[Arrays], shortlisted: int, prior: Floats | None = None) -> Scores:
+    """On top of any `prior` scores, which also help a model onto the shortlist."""
+    tables, scores = lineup.tables, np.empty((2, len(lineup)), np.float32)
+    columns = SUMMARY.column(tables), SHAPES.column(tables), BAGS.column(tables)
+    proportions = _column(tables, "proportions", 1)
+    kernels.score_models(*columns, proportions, lineup.places, *probe, shortlisted, prior, scores)
+    return Scores(scores[0], scores[1])
 
 
-def matching_views(probe: Probe, picks: Picks) -> Positions:
-    """For each picked model, the view most like the query's first."""
-    return SHAPES.closest(probe.shapes[0], picks)[1]
+def matches(probe: Probe, lineup: Lineup[Arrays], scores: Floats, k: int) -> list[Match]:
+    """The best `k`, each seen from its view that is most like the query's first."""
+    order, tables = ranked(scores, k), lineup.tables
+    columns = SHAPES.column(tables), _column(tables, "poses", VIEWS), _column(tables, "frame", 1)
+    views = kernels.viewpoints(*columns, CAMERAS, lineup.places[order], probe.shapes[0])
+    return lineup.matches(scores, order, starmap(View, views))
 
 
-def gathered(name: str, picks: Picks) -> NDArray[Any]:
-    return np.concatenate([table[name][rows] for table, rows in picks])
+def _column(tables: list[Arrays], name: str, views: int) -> kernels.Column:
+    arrays = [table[name] for table in tables]
+    return kernels.Column(arrays, views, arrays[0][0].nbytes // views)

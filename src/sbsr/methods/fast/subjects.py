@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbsr.features.canvas import PROJECTED, project
-from sbsr.features.proportions import proportions
+from sbsr.features.proportions import proportions, spreads
 from sbsr.render.depth import DepthMap, depth_maps
 from sbsr.render.frame import find_frame
 from sbsr.render.lines import Ink, trace
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Cameras = NDArray[np.float64]
 SAMPLES = 4096
 SIZE = 240
+WHOLE_FACES = 4000
 MOST_TELLING = 3
 SLIP = 0.04
 """Strokes shorter than this share of a 3D sketch are slips, unless they make up much of it."""
@@ -30,7 +31,7 @@ TELLING = orbit([0, 90, 30, 120, 0], [0, 0, 20, 20, 90])
 
 class MeshSubject:
     def __init__(self, geometry: Geometry) -> None:
-        self._surface = prepare(geometry)
+        self._surface = prepare(geometry, whole_faces=WHOLE_FACES)
         samples = self._surface.sample(SAMPLES)
         self.frame = find_frame(*samples)
         self.proportions = proportions(*samples)
@@ -63,11 +64,15 @@ class StrokeSubject:
         drawn = np.repeat(sizes - 1 > SLIP * PROJECTED * sketch.size / longest, sizes)
         points = even.points[drawn] if drawn.mean() > 0.8 else even.points
         self._points = ((points - points[0]) / longest).astype(np.float32, order="F")
-        some = self._points[:: 1 + len(points) // 500]
+        self._some = self._points[:: 1 + len(points) // 500]
         headings = orbit(np.arange(0, 90, 3), 0)
-        width, depth = np.ptp(headings[:, ::2] @ some.T, axis=2).T
+        width, depth = np.ptp(headings[:, ::2] @ self._some.T, axis=2).T
         self.frame = headings[np.argmin(width * depth)]
-        self.proportions = proportions(some, np.zeros_like(some))
+        self.spreads = spreads(self._some)
+
+    @property
+    def proportions(self) -> NDArray[np.float32]:
+        return proportions(self._some, np.zeros_like(self._some))
 
     def drawings(self, cameras: Cameras) -> list[Ink]:
         return [project(self._points, camera) for camera in (cameras @ self.frame).astype(np.float32)]

@@ -35,23 +35,22 @@ def survey(subject: MeshSubject | StrokeSubject, encoder: Encoder) -> Survey:
         drawn.update(zip(fresh, zip(cameras, subject.drawings(cameras), strict=True), strict=True))
 
     @cache
-    def look(up: int, direction: int) -> Look:
+    def look(up: int, direction: int, kept: bool) -> Look:
         camera, ink = drawn[direction]
-        return encoder.look(ink, math.atan2(*camera[:2] @ CAMERAS[up, direction, 1]))
+        turn = math.atan2(*camera[:2] @ CAMERAS[up, direction, 1])
+        return encoder.look(ink, turn) if kept else encoder.glance(ink, turn)
 
+    usual = USUAL_UPS if (subject.frame == np.eye(3)).all() else []
     sides = [(up, direction) for up in range(len(AXES)) for direction in RANKED[up, :SIDES].tolist()]
     render(sides)
-    odds = np.reshape([look(*pose).upright for pose in sides], (-1, SIDES)).mean(axis=1)
+    odds = np.reshape([look(up, side, up in usual).upright for up, side in sides], (-1, SIDES)).mean(axis=1)
+    odds[usual] += 2
     if isinstance(subject, StrokeSubject):
         odds[Y_UP] = np.inf
-    if (subject.frame == np.eye(3)).all():
-        odds[USUAL_UPS] += 2
-        ups = {int(odds.argmax()), *USUAL_UPS}
-    else:
-        ups = set(odds.argsort()[-2:].tolist())
+    ups = {int(odds.argmax()), *usual} if usual else set(odds.argsort()[-2:].tolist())
     likeliest = sorted(ups, key=lambda up: -odds[up])
     poses = [(up, direction) for up in likeliest for direction in RANKED[up, : VIEWS // len(ups)].tolist()]
     render(poses)
-    looks = [encoder.both_ways(look(*pose)) for pose in poses]
+    looks = [look(*pose, True) for pose in poses]
     clearest = SIDES + int(encoder.clarities(looks[SIDES : 3 * SIDES]).argmax())
     return Survey(np.array(poses, np.uint8), looks, subject.thumbnail(CAMERAS[poses[clearest]]))

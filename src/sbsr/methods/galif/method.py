@@ -167,15 +167,15 @@ class Galif(Method[GalifTable]):
         if not shelves:
             return []
         lineup, tables = Lineup(shelves), [shelf.table.views for shelf in shelves]
-        eligible = lineup.eligible()
         by_view = [self._scorer.similarities(row, tables) for row in wanted]
-        scores = np.mean([np.concatenate([row_maxima(part) for part in parts]) for parts in by_view], axis=0)
-        hits = eligible[ranked(scores[eligible], k)]
-        matches = []
-        for (shelf, row), score in zip(lineup.locate(hits), scores[hits].tolist(), strict=True):
-            pose = shelves[shelf].table.poses.item(row, by_view[0][shelf][row].argmax())
-            matches.append(Match(shelf, row, score, self._views[pose % len(self._views)]))  # Even if damaged.
-        return matches
+        scores = np.mean([lineup.select(list(map(row_maxima, parts))) for parts in by_view], axis=0)
+        order = ranked(scores, k)
+        poses = [
+            shelves[shelf].table.poses.item(row, by_view[0][shelf][row].argmax())
+            for shelf, row in lineup.places[order].tolist()
+        ]
+        views = [self._views[pose % len(self._views)] for pose in poses]  # Even if damaged.
+        return lineup.matches(scores, order, views)
 
     @cached_property
     def _views(self) -> list[View]:

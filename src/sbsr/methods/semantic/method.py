@@ -18,13 +18,13 @@ from sbsr.inputs.sketches.photograph import Photo
 from sbsr.methods.contract import Arrays, Description, Match, Query, Question, Route, Shelf
 from sbsr.methods.fast import Fast
 from sbsr.methods.fast.encoder import EMBEDDING, Floats, unit_rows
-from sbsr.methods.fast.scoring import Probe, score, shortlist_size
+from sbsr.methods.fast.scoring import Probe, matches, score, shortlist_size
 from sbsr.methods.fast.signature import SUMMARY
 from sbsr.methods.ranking import Lineup, ranked
 from sbsr.methods.semantic import pictures
 from sbsr.methods.semantic.bridge import PROMPT, WIDTH, Bridge
 from sbsr.methods.semantic.pretrained import SIGLIP, Pretrained, installed, require
-from sbsr.methods.semantic.scoring import MEANING, diffused, singled_out
+from sbsr.methods.semantic.scoring import EXACT_POWER, MEANING, cosines, diffused
 from sbsr.methods.stored import checking, shipped_arrays
 
 if TYPE_CHECKING:
@@ -79,22 +79,19 @@ class Semantic(Fast):
         query, text, route = question
         probe = None if query is None or isinstance(query, Photo) else self.probe(query)
         meaning = self._meaning(question, probe)
-        lineup = Lineup(shelves)
-        if not shelves or not len(eligible := lineup.eligible()):
+        if not (lineup := Lineup(shelves)):
             return []
-        scores = MEANING.cosines(meaning, lineup.split(eligible)).ravel()
+        scores = cosines(meaning, lineup)
         if route == "full" and isinstance(query, Sketch):
-            scores = diffused(scores, lineup, eligible)
+            scores = diffused(scores, lineup)
         if probe is None:
-            order = ranked(scores, k)
-            places = zip(lineup.locate(eligible[order]), scores[order].tolist(), strict=True)
-            return [Match(shelf, row, value, None) for (shelf, row), value in places]
+            return lineup.matches(scores, ranked(scores, k))
         if text:  # The words say what kind of thing it is, which leaves only the shape to the query.
             probe = probe._replace(kind=np.zeros_like(probe.kind), blend=probe.blend._replace(neighbours=0))
-        scores = score(probe, lineup, eligible, shortlist_size(len(eligible)), scores)
+        scores, likeness = score(probe, lineup, shortlist_size(len(lineup)), scores)
         if isinstance(query, Sketch) and not text:
-            scores = singled_out(scores, probe, lineup, eligible, self._weights["traced"])
-        return self._matches(probe, lineup, eligible, scores, k)
+            scores += self._weights["traced"] * likeness**EXACT_POWER
+        return matches(probe, lineup, scores, k)
 
     def _describe(self, subject: MeshSubject | StrokeSubject) -> Description:
         from sbsr.methods.fast.subjects import StrokeSubject

@@ -2,26 +2,32 @@
 
 import numpy as np
 
+from sbsr.methods.contract import Arrays
 from sbsr.methods.fast.codes import Field
 from sbsr.methods.fast.encoder import Floats
-from sbsr.methods.fast.scoring import Probe, gathered
-from sbsr.methods.fast.signature import SHAPES
-from sbsr.methods.ranking import Lineup, Positions, best
+from sbsr.methods.ranking import Lineup, ranked
 from sbsr.methods.semantic.bridge import WIDTH
 
 MEANING = Field("meaning", 1, WIDTH, 64, 300)
 CANDIDATES, NEIGHBOURS, STEPS, FLOW = 384, 16, 4, 0.75
-FINALISTS, EXACT_POWER = 128, 12
+EXACT_POWER = 12
 
 
-def diffused(scores: Floats, lineup: Lineup, eligible: Positions) -> Floats:
+def cosines(meaning: Floats, lineup: Lineup[Arrays]) -> Floats:
+    products = np.empty(len(lineup), np.float32)
+    MEANING.column(lineup.tables).cosines(lineup.places, meaning, products)
+    return products
+
+
+def diffused(scores: Floats, lineup: Lineup[Arrays]) -> Floats:
     """Let the best models share their scores with their mutual nearest neighbours among them.
 
     A model that is hard to recognise then rises with its like. No candidate falls below the other models.
     """
-    chosen = best(scores, CANDIDATES)
+    chosen = ranked(scores, CANDIDATES)
+    rows = [lineup.tables[shelf][MEANING.name][row] for shelf, row in lineup.places[chosen].tolist()]
     # Whole numbers, whose products are exact, so that equal models stay equal.
-    codes = gathered(MEANING.name, lineup.split(eligible[chosen]))[:, 0] - np.float32(MEANING.zero)
+    codes = np.concatenate(rows) - np.float32(MEANING.zero)
     likeness = (codes @ codes.T).astype(np.float64)
     place = max(len(chosen) - NEIGHBOURS - 1, 0)
     near = likeness >= np.partition(likeness, place, axis=1)[:, place, None]
@@ -32,13 +38,4 @@ def diffused(scores: Floats, lineup: Lineup, eligible: Positions) -> Floats:
         shared = (1 - FLOW) * own + FLOW * (links @ shared)
     result = scores.copy()
     result[chosen] = shared
-    return result
-
-
-def singled_out(scores: Floats, probe: Probe, lineup: Lineup, eligible: Positions, weight: float) -> Floats:
-    """Lift a model that the drawing all but traces, which would else be lost among others of its kind."""
-    chosen = best(scores, FINALISTS)
-    shape, _ = SHAPES.closest(probe.shapes[0], lineup.split(eligible[chosen]))
-    result = scores.copy()
-    result[chosen] += weight * np.maximum(shape, 0) ** EXACT_POWER
     return result

@@ -1,0 +1,194 @@
+#include "ranking.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+#include <utility>
+
+#include "scratch.hpp"
+
+namespace sbsr {
+namespace {
+
+constexpr float WINDOW = 0.4f;    // views whose cosine is within this of the best take part in a blend
+constexpr size_t NEIGHBOURS = 8;  // the best matches, whose kind lifts others of that kind
+constexpr size_t BATCH = 2048;    // rows whose addresses are held at once
+
+// A query in signed bytes: weights = scale * query. Products with codes are then whole numbers.
+struct Rounded {
+    std::vector<uint8_t> weights;
+    float scale, offset = 0, step;
+
+    Rounded(const Column& codes, const float* query) : weights(codes.length) {
+        float peak = 1e-9f;
+        for (int k = 0; k < codes.length; k++) peak = std::max(peak, std::fabs(query[k]));
+        scale = 127 / peak;
+        step = 1 / (scale * codes.gain);
+        for (int k = 0; k < codes.length; k++) {
+            weights[k] = uint8_t(std::lrint(query[k] * scale));
+            offset += codes.zero * int8_t(weights[k]);
+        }
+    }
+};
+
+// Calls use(addresses, first, size) for one batch of places after another.
+template <class Use>
+void in_batches(const Column& codes, const Place* places, size_t count, const int64_t* views, Use use) {
+    const uint8_t* rows[BATCH];
+    for (size_t first = 0; first < count; first += BATCH) {
+        const size_t size = std::min(BATCH, count - first);
+        for (size_t i = 0; i < size; i++) rows[i] = codes.at(places[first + i]) + (views ? views[first + i] * codes.length : 0);
+        use(rows, first, size);
+    }
+}
+
+void cosines_at(const Kernels& kernels, const Column& codes, const Place* places, size_t count, const int64_t* views,
+                const float* query, float* products) {
+    const Rounded rounded(codes, query);
+    in_batches(codes, places, count, views, [&](const uint8_t** rows, size_t first, size_t size) {
+        kernels.dots(rows, size, codes.length, rounded.weights.data(), products + first);
+        for (size_t i = first; i < first + size; i++) products[i] = (products[i] - rounded.offset) * rounded.step;
+    });
+}
+
+// The product of the query with a blend of each row's closest views, and the closest of them.
+void closest(const Kernels& kernels, const Column& codes, const Place* places, size_t count, const float* query,
+             float* matches, int64_t* views) {
+    const Rounded rounded(codes, query);
+    in_batches(codes, places, count, nullptr, [&](const uint8_t** rows, size_t first, size_t size) {
+        kernels.blend(rows, size, codes.views, codes.length, rounded.weights.data(), codes.zero, WINDOW / rounded.step,
+                      matches + first, views + first);
+    });
+    for (size_t i = 0; i < count; i++) matches[i] /= rounded.scale;
+}
+
+// The k best as (minus the score, position), in no order. Candidates pile up until there are 2k, and
+// are then cut back to k, which raises the bar for the rest.
+std::vector<std::pair<float, int64_t>> best(const float* scores, size_t count, size_t k) {
+    std::vector<std::pair<float, int64_t>> kept;
+    if (k == 0) return kept;
+    kept.reserve(std::min(2 * k, count));
+    float bar = NAN;
+    auto cut_back = [&] {
+        std::nth_element(kept.begin(), kept.begin() + (k - 1), kept.end());
+        kept.resize(k);
+        bar = -kept.back().first;
+    };
+    for (size_t i = 0; i < count; i++) {
+        if (scores[i] <= bar) continue;
+        kept.emplace_back(std::isnan(scores[i]) ? INFINITY : -scores[i], int64_t(i));
+        if (kept.size() == 2 * k) cut_back();
+    }
+    if (kept.size() > k) cut_back();
+    return kept;
+}
+
+// The query's kind, then its shape pooled over its views, as in a model's summary.
+std::vector<float> summary_of(const Probe& probe, int length) {
+    std::vector<float> summary(probe.kind, probe.kind + length);
+    summary.resize(2 * size_t(length));
+    float* pooled = summary.data() + length;
+    for (int v = 0; v < probe.views; v++)
+        for (int k = 0; k < length; k++) pooled[k] += probe.shares[v] * probe.shapes[v * length + k];
+    const float scale = probe.blend.outline / std::sqrt(std::inner_product(pooled, pooled + length, pooled, 1e-20f));
+    for (int k = 0; k < length; k++) pooled[k] *= scale;
+    return summary;
+}
+
+// 1 / (1 + 10 d), where d is the distance between the query's proportions and those that end at `end`.
+float alike_in_proportion(const Probe& probe, const uint8_t* end) {
+    float squares = 0;
+    for (int k = 0; k < probe.measures; k++) {
+        const float gap = read<float>(end - sizeof(float) * (probe.measures - k)) - probe.proportions[k];
+        squares += gap * gap;
+    }
+    return 1 / (1 + 10 * std::sqrt(squares));
+}
+
+// A summary that holds only the mean kind of the best few.
+std::vector<float> consensus_of(const Column& summaries, const std::vector<Place>& places, const std::vector<float>& scores) {
+    const auto leaders = best(scores.data(), scores.size(), NEIGHBOURS);
+    std::vector<float> consensus(summaries.length);
+    for (const auto& leader : leaders) {
+        const uint8_t* codes = summaries.at(places[leader.second]);
+        for (int k = 0; k < summaries.length / 2; k++) consensus[k] += codes[k] - summaries.zero;
+    }
+    for (float& sum : consensus) sum /= summaries.gain * leaders.size();
+    return consensus;
+}
+
+}  // namespace
+
+void Column::add(const void* rows, size_t bytes) {
+    parts.push_back({static_cast<const uint8_t*>(rows), bytes / (size_t(views) * length)});
+}
+
+const uint8_t* Column::at(Place place) const {
+    if (size_t(place.shelf) >= parts.size() || size_t(place.row) >= parts[place.shelf].count)
+        throw std::invalid_argument("arrays of the wrong shape");
+    return parts[place.shelf].rows + size_t(place.row) * views * length;
+}
+
+void cosines(const Kernels& kernels, const Column& codes, const Place* places, size_t count, const float* query,
+             float* products) {
+    cosines_at(kernels, codes, places, count, nullptr, query, products);
+}
+
+void choose(const float* scores, size_t count, size_t k, int64_t* positions) {
+    auto kept = best(scores, count, k);
+    std::sort(kept.begin(), kept.end());
+    for (const auto& entry : kept) *positions++ = entry.second;
+}
+
+void viewpoints(const Kernels& kernels, const Column& shapes, const Column& poses, const Column& frames,
+                const double* cameras, int ups, int directions, const Place* places, size_t count, const float* query,
+                double* vectors) {
+    std::vector<float> matches(count);
+    std::vector<int64_t> views(count);
+    closest(kernels, shapes, places, count, query, matches.data(), views.data());
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *pose = poses.at(places[i]) + 2 * views[i], *frame = frames.at(places[i]);
+        const double* camera = cameras + 9 * (pose[0] % ups * directions + pose[1] % directions);
+        for (const double* axis : {camera + 6, camera + 3})
+            for (int j = 0; j < 3; j++, vectors++) {
+                *vectors = 0;
+                for (int k = 0; k < 3; k++) *vectors += axis[k] * read<float>(frame + sizeof(float) * (3 * k + j));
+            }
+    }
+}
+
+void score_models(const Kernels& kernels, const Column& summaries, const Column& shapes, const Column& bags,
+                  const Column& proportions, const Place* places, size_t count, const Probe& probe,
+                  size_t shortlisted, const float* prior, float* scores, float* likeness) {
+    const Blend& blend = probe.blend;
+    cosines(kernels, summaries, places, count, summary_of(probe, shapes.length).data(), scores);
+    for (size_t i = 0; prior && i < count; i++) scores[i] += prior[i];
+    std::fill_n(likeness, count, 0.f);
+
+    std::vector<int64_t> shortlist;
+    for (const auto& entry : best(scores, count, shortlisted)) shortlist.push_back(entry.second);
+    std::sort(shortlist.begin(), shortlist.end());
+    const size_t size = shortlist.size();
+    std::vector<Place> listed(size);
+    for (size_t i = 0; i < size; i++) listed[i] = places[shortlist[i]];
+
+    std::vector<float> totals(size), products(size);
+    std::vector<int64_t> views(size);
+    for (int v = probe.views - 1; v >= 0; v--) {  // the first view comes last, since words are compared at it
+        closest(kernels, shapes, listed.data(), size, probe.shapes + v * shapes.length, products.data(), views.data());
+        for (size_t i = 0; i < size; i++) totals[i] += probe.shares[v] * products[i];
+    }
+    cosines_at(kernels, bags, listed.data(), size, views.data(), probe.words, products.data());
+    for (size_t i = 0; i < size; i++) {
+        const float shape = likeness[shortlist[i]] = std::max(totals[i], 0.f), cube = shape * shape * shape;
+        totals[i] = scores[shortlist[i]] + blend.shape * shape + blend.exact * cube * cube + blend.words * products[i];
+        if (probe.measures)
+            totals[i] += blend.proportions * alike_in_proportion(probe, proportions.at(listed[i]) + proportions.length);
+    }
+
+    cosines(kernels, summaries, listed.data(), size, consensus_of(summaries, listed, totals).data(), products.data());
+    for (size_t i = 0; i < size; i++) scores[shortlist[i]] = totals[i] + blend.neighbours * std::max(products[i], 0.f);
+}
+
+}  // namespace sbsr

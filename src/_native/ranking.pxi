@@ -1,0 +1,136 @@
+# The part of kernels.pyx that ranks models; see ranking.hpp.
+
+from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
+
+cdef extern from "ranking.hpp" namespace "sbsr" nogil:
+    cdef struct Place:
+        int32_t shelf, row
+
+    cdef cppclass CColumn "sbsr::Column":
+        int views, length
+        float zero, gain
+        void add(const void*, size_t) except +
+
+    cdef struct Blend:
+        float outline, shape, exact, words, neighbours, proportions
+
+    cdef struct Probe:
+        const float* kind
+        const float* shapes
+        const float* shares
+        const float* words
+        const float* proportions
+        int views, measures
+        Blend blend
+
+    void c_cosines "sbsr::cosines"(const Kernels&, const CColumn&, const Place*, size_t, const float*, float*) except +
+    void c_viewpoints "sbsr::viewpoints"(
+        const Kernels&, const CColumn&, const CColumn&, const CColumn&, const double*, int, int, const Place*, size_t,
+        const float*, double*
+    ) except +
+    void c_choose "sbsr::choose"(const float*, size_t, size_t, int64_t*) except +
+    void c_score_models "sbsr::score_models"(
+        const Kernels&, const CColumn&, const CColumn&, const CColumn&, const CColumn&, const Place*, size_t,
+        const Probe&, size_t, const float*, float*, float*
+    ) except +
+
+
+def line_up(masks, int32_t[:, ::1] places):
+    """Writes the (shelf, row) of each true value, and returns their number."""
+    cdef const uint8_t[::1] mask
+    cdef Py_ssize_t count = 0
+    cdef int32_t shelf, row
+    for shelf, mask in enumerate(masks):
+        require(places.shape[0] >= count + mask.shape[0] and places.shape[1] == 2)
+        for row in range(mask.shape[0]):
+            places[count, 0], places[count, 1] = shelf, row
+            count += mask[row] != 0
+    return count
+
+
+def choose(const float[::1] scores, int64_t[::1] positions):
+    require(positions.shape[0] <= scores.shape[0])
+    c_choose(&scores[0], scores.shape[0], positions.shape[0], &positions[0])
+
+
+cdef class Column:
+    cdef CColumn column
+    cdef tuple arrays
+
+    def __cinit__(self, arrays, int views, int length, float zero=0, float gain=1):
+        cdef Py_buffer buffer
+        require(views > 0 and length > 0)
+        self.arrays = tuple(arrays)
+        self.column.views, self.column.length, self.column.zero, self.column.gain = views, length, zero, gain
+        for array in self.arrays:
+            PyObject_GetBuffer(array, &buffer, PyBUF_SIMPLE)
+            self.column.add(buffer.buf, buffer.len)
+            PyBuffer_Release(&buffer)
+
+    cdef int require_codes(self, Py_ssize_t length) except -1:
+        return require(length == self.column.length and length % 64 == 0)
+
+    def cosines(self, const int32_t[:, ::1] places, const float[::1] query, float[::1] products):
+        self.require_codes(query.shape[0])
+        require(places.shape[1] == 2 and products.shape[0] == places.shape[0])
+        with nogil:
+            c_cosines(kernels[0], self.column, <Place*>&places[0, 0], places.shape[0], &query[0], &products[0])
+
+
+def viewpoints(
+    Column shapes not None,
+    Column poses not None,
+    Column frames not None,
+    const double[:, :, :, ::1] cameras,
+    const int32_t[:, ::1] places,
+    const float[::1] query,
+):
+    """A (direction, up) of tuples for each place."""
+    cdef vector[double] v = vector[double](6 * places.shape[0])
+    cdef size_t i
+    shapes.require_codes(query.shape[0])
+    require(poses.column.views == shapes.column.views and poses.column.length == 2 and places.shape[1] == 2)
+    require(frames.column.length == 36 and cameras.shape[0] * cameras.shape[1] and cameras.shape[2] == cameras.shape[3] == 3)
+    c_viewpoints(
+        kernels[0], shapes.column, poses.column, frames.column, &cameras[0, 0, 0, 0], cameras.shape[0], cameras.shape[1],
+        <Place*>&places[0, 0], places.shape[0], &query[0], v.data(),
+    )
+    return [((v[i], v[i + 1], v[i + 2]), (v[i + 3], v[i + 4], v[i + 5])) for i in range(0, v.size(), 6)]
+
+
+def score_models(
+    Column summaries not None,
+    Column shapes not None,
+    Column bags not None,
+    Column proportions not None,
+    const int32_t[:, ::1] places,
+    const float[::1] kind,
+    const float[:, ::1] views,
+    const float[::1] shares,
+    const float[::1] words,
+    const float[::1] measures,
+    weights,
+    size_t shortlisted,
+    const float[::1] prior,
+    float[:, ::1] scores,
+):
+    """Fills `scores` with a row of scores and a row of likenesses."""
+    cdef Probe probe
+    probe.blend = Blend(weights[0], weights[1], weights[2], weights[3], weights[4], weights[5])
+    summaries.require_codes(2 * kind.shape[0])
+    shapes.require_codes(kind.shape[0])
+    bags.require_codes(words.shape[0])
+    require(views.shape[0] == shares.shape[0] > 0 and views.shape[1] == kind.shape[0])
+    require(shapes.column.views == bags.column.views and 4 * measures.shape[0] <= proportions.column.length)
+    require(places.shape[1] == 2 and scores.shape[0] == 2 and scores.shape[1] == places.shape[0])
+    require(prior is None or prior.shape[0] == places.shape[0])
+    cdef const float* before = NULL
+    if prior is not None:
+        before = &prior[0]
+    probe.kind, probe.shapes, probe.shares, probe.words = &kind[0], &views[0, 0], &shares[0], &words[0]
+    probe.proportions, probe.views, probe.measures = &measures[0], views.shape[0], measures.shape[0]
+    with nogil:
+        c_score_models(
+            kernels[0], summaries.column, shapes.column, bags.column, proportions.column, <Place*>&places[0, 0],
+            places.shape[0], probe, shortlisted, before, &scores[0, 0], &scores[1, 0],
+        )
