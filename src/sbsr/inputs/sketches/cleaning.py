@@ -1,4 +1,4 @@
-"""From planes to dark ink on white. Drawings on a flat background are done here, with NumPy alone."""
+"""From planes to dark ink on white. Drawings on a flat background are done here, without SciPy."""
 
 from contextlib import suppress
 from typing import TypeAlias
@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from sbsr._native import kernels
 from sbsr.errors import SketchError
 from sbsr.inputs.sketches.fills import outline_fills
 from sbsr.inputs.sketches.planes import Mask, Planes, bounds, dilate, erode, shrink
@@ -44,11 +45,11 @@ def clean(planes: Planes) -> NDArray[np.uint8]:
 
 
 def _is_clean(pixels: NDArray[np.uint8]) -> bool:
-    """Whether it is plain that cleaning would change nothing. Most queries stop here, after three passes."""
+    """Whether it is plain that cleaning would change nothing. Most queries stop here, after one pass."""
     if max(pixels.shape) > MAX_SIDE or pixels.item(0) != 255:
         return False
-    starts = np.arange(0, pixels.size, pixels.shape[1])  # reduceat is twice as fast as min(axis=1)
-    rows, columns = ~np.minimum.reduceat(pixels.ravel(), starts), ~pixels.min(axis=0)
+    rows, columns = (np.empty(side, np.uint8) for side in pixels.shape)
+    inked = kernels.profile_ink(np.ascontiguousarray(pixels), FAINTEST, rows, columns)
     if rows[0] or rows[-1] or columns[0] or columns[-1] or _is_faint(columns):
         return False
     profiles = (rows >= FAINTEST).tobytes(), (columns >= FAINTEST).tobytes()
@@ -56,7 +57,7 @@ def _is_clean(pixels: NDArray[np.uint8]) -> bool:
     area = pixels[box].size
     if area > FULL_PAGE * pixels.size or _may_have_strays(profiles, box):
         return False
-    return bool(np.count_nonzero(pixels <= 255 - FAINTEST) <= LINE_COVER * area)
+    return inked <= LINE_COVER * area
 
 
 def _clean_photo(planes: Planes) -> NDArray[np.uint8]:
