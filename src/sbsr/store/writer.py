@@ -179,7 +179,7 @@ def writing(folder: Path, previous: Snapshot | None = None) -> Iterator[Writer]:
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
     """The operating system's lock, which it releases when its holder dies."""
-    lock = FileLock(folder / LOCK, blocking=False)
+    lock = FileLock(folder / LOCK, timeout=0)
     with _disk_errors(folder):
         try:
             lock.acquire()
