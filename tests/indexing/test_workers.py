@@ -32,6 +32,7 @@ def test_a_call_runs_in_a_quiet_single_threaded_process_that_is_reused(capfd):
     workers.dismiss()
     pid = workers.call(os.getpid)
     assert workers.call(print, "chatter") is None and capfd.readouterr() == ("", "")
+    assert workers.call(os.read, 0, 1) == b""
     assert workers.call(os.getenv, "LP_NUM_THREADS") == "0" and "LP_NUM_THREADS" not in os.environ
     with pytest.raises(ValueError, match="invalid literal"):
         workers.call(int, "x")

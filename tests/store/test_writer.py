@@ -2,6 +2,7 @@ import json
 import random
 import shutil
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -60,6 +61,17 @@ def test_an_error_in_the_block_commits_nothing(index):
         writer.put(*toy.model(1))
         raise ZeroDivisionError
     assert not index.refresh()
+
+
+def test_a_commit_waits_for_windows_to_let_go_of_the_manifest(index, monkeypatch):
+    def in_use(*_):
+        monkeypatch.setattr(Path, "replace", replace)
+        raise PermissionError(13, "Access is denied")
+
+    replace = Path.replace
+    monkeypatch.setattr(Path, "replace", in_use)
+    toy.put(index, [1])
+    assert len(index) == 1 and Path.replace is replace
 
 
 def test_a_second_writer_is_told_and_readers_go_on(index):

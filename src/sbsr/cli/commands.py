@@ -45,7 +45,7 @@ def run_demo(folder: Path) -> int:
     say(f"Indexed {counted(demo.models, 'generated model')}. The closest to a drawing of a chair:")
     _say_hits(demo.hits)
     say(f"See them beside the drawing: {demo.sheet}")
-    say(f"Draw your own: sbsr serve {shlex.quote(str(demo.index))}")
+    say(f"Draw your own: sbsr serve {shlex.quote(demo.index.as_posix())}")
     return 0
 
 

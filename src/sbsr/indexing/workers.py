@@ -71,7 +71,8 @@ class _Worker:
     ) -> Generator[tuple[str, Any], None, None]:
         """Send a job, and yield the replies to it for as long as the caller asks."""
         assert self.process.stdin and self.process.stdout
-        new, self._kept = None if kept == self._kept else kept, kept or self._kept
+        new = None if kept == self._kept else kept
+        self._kept = new or self._kept
         with Watchdog(self.process, time_limit) as watchdog:
             try:
                 _send(self.process.stdin, (job, new, time_limit))
@@ -185,12 +186,13 @@ def _send(pipe: IO[bytes], message: Request | bytes) -> None:
 
 def _serve() -> None:
     """A worker's main loop."""
-    replies = os.fdopen(os.dup(1), "wb")
-    silence = os.open(os.devnull, os.O_WRONLY)
-    for descriptor in (1, 2):  # Readers and drivers chatter.
+    incoming, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    silence = os.open(os.devnull, os.O_RDWR)
+    # Readers and drivers chatter. On Windows, loading one can wait for a read of standard input to end.
+    for descriptor in (0, 1, 2):
         os.dup2(silence, descriptor)
     requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    threading.Thread(target=_listen, args=[incoming, requests], daemon=True).start()
     kept = None
     try:
         while True:
@@ -207,10 +209,10 @@ def _serve() -> None:
         os._exit(2)
 
 
-def _listen(requests: queue.SimpleQueue[Request]) -> None:
+def _listen(incoming: IO[bytes], requests: queue.SimpleQueue[Request]) -> None:
     try:
         while True:
-            requests.put(pickle.load(sys.stdin.buffer))
+            requests.put(pickle.load(incoming))
     finally:
         os._exit(0)  # The host has gone.
 

@@ -5,6 +5,8 @@ import json
 import os
 import re
 import sys
+import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -86,7 +88,7 @@ def write_manifest(folder: Path, manifest: Manifest) -> bytes:
         file.flush()
         os.fsync(file.fileno())
     _sync_folder(folder)  # The names of new data files must last before the manifest that uses them.
-    (folder / DRAFT).replace(folder / MANIFEST)
+    _replace(folder / DRAFT, folder / MANIFEST)
     _sync_folder(folder)
     return content
 
@@ -99,6 +101,14 @@ def _file_ref(name: str, size: int, header_size: int, header_checksum: str) -> F
     if not re.fullmatch(DATA_FILE, name):
         raise ValueError(f"{name!r} is not a file of an index")
     return FileRef(name, size, header_size, header_checksum)
+
+
+def _replace(new: Path, old: Path) -> Path:
+    for pause in (0.001, 0.01, 0.1, 1):
+        with suppress(PermissionError):  # Windows refuses while a reader or a virus scanner has it open.
+            return new.replace(old)
+        time.sleep(pause)
+    return new.replace(old)
 
 
 def _sync_folder(folder: Path) -> None:
