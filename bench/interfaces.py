@@ -121,7 +121,7 @@ def make_inputs(work, data):
 
 
 def python(*arguments):
-    subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
 
 
 def command(*arguments):

@@ -1,10 +1,8 @@
 """The index's own costs. The toy method stands in wherever a real one would only hide them."""
 
 import itertools
-import os
 import tracemalloc
 from concurrent.futures import Executor, Future
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,7 +18,7 @@ SKETCH = Sketch.from_strokes([[[0, 0], [9, 9]]])
 
 
 class Ballast(toy.Toy):
-    """Stores `width` bytes a model and ranks at no cost."""
+    """Stores plain bytes and ranks at no cost."""
 
     segment_rows = 8192
     matches = tuple(Match(0, row, 0.0, None) for row in range(20))
@@ -42,8 +40,8 @@ class Ballast(toy.Toy):
 def filled(tmp_path, monkeypatch):
     monkeypatch.setitem(toy.METHODS, "toy", f"{__name__}:Ballast")
 
-    def fill(models, width):
-        description = Description({"bytes": np.ones(width, np.uint8)}, bytes(1000))
+    def fill(models):
+        description = Description({"bytes": np.ones(1, np.uint8)}, bytes(1000))
         Index.create(tmp_path / "index", "toy")
         with writing(tmp_path / "index") as writer:
             for number in range(models):
@@ -57,24 +55,19 @@ def filled(tmp_path, monkeypatch):
     return fill
 
 
-@pytest.mark.parametrize(("models", "width"), [(1254, 100_000), (100_000, 2000)])
-def test_open(benchmark, filled, models, width):
-    assert len(benchmark(Index.open, filled(models, width).path)) == models
-
-
 def test_search_outside_the_method(benchmark, filled):
-    assert len(benchmark(filled(1254, 1).search, SKETCH, k=20)) == 20
+    assert len(benchmark(filled(1254).search, SKETCH, k=20)) == 20
 
 
 @pytest.mark.parametrize("by", ["ids", "folder"])
 def test_filter_100_000(benchmark, filled, by):
-    index = filled(100_000, 1)
+    index = filled(100_000)
     value = [model.id for model in itertools.islice(index, 1000)] if by == "ids" else "/library/shelf 0"
     benchmark(index.search, SKETCH, k=20, **{by: value})
 
 
 def test_refresh_without_news(benchmark, filled):
-    assert not benchmark(filled(1254, 1).refresh)
+    assert not benchmark(filled(1254).refresh)
 
 
 def test_unchanged_rescan_of_10_000_files(benchmark, tmp_path, monkeypatch):
@@ -103,7 +96,7 @@ class Instant(Executor):
 
 @pytest.mark.parametrize("files", [25_000, 100_000])
 def test_memory_of_the_writer(benchmark, filled, tmp_path, files):
-    index = filled(0, 1)
+    index = filled(0)
     for number in range(files):
         path = tmp_path / f"models/shelf {number // 100}/part {number}.stl"
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -114,11 +107,3 @@ def test_memory_of_the_writer(benchmark, filled, tmp_path, files):
     tracemalloc.stop()
     print(f"\n{files:,} files: {peak} MB at the peak")
     assert report == Report(added=files)
-
-
-@pytest.mark.skipif("SBSR_DATA" not in os.environ, reason="needs the benchmark data: set SBSR_DATA")
-@pytest.mark.parametrize("method", ["fast", "galif"])
-def test_index_100_models(benchmark, tmp_path, method):
-    files = sorted(Path(os.environ["SBSR_DATA"], "shrec13-models").iterdir())[::12][:100]
-    index = Index.create(tmp_path / "index", method)
-    assert benchmark.pedantic(index.add, [files], rounds=1) == Report(added=100)

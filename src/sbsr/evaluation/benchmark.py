@@ -156,9 +156,9 @@ class _Truth:
         places = list(map(_place, models))
         for model, place, folder in zip(models, places, folder_classes(places), strict=True):
             if model.path:
-                file = Path(model.path).resolve()
+                file = model.path.resolve()
                 self._by_file[file].append(model)
-                self._files_by_name[Path(model.path).name].add(file)
+                self._files_by_name[model.path.name].add(file)
             if classes is None:
                 if folder:
                     self.labels[model.id] = folder
@@ -223,4 +223,4 @@ def _place(model: Model) -> Path:
     """Where a model lies, as if its container were unpacked in place. One from memory has only its id."""
     if not model.path:
         return Path(model.id)
-    return Path(model.path).parent / model.member if model.member else Path(model.path)
+    return model.path.parent / model.member if model.member else model.path

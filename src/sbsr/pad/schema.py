@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 from starlette.responses import JSONResponse
 
+from sbsr.methods.contract import Route
 from sbsr.render.views import View
 
 MAX_HITS = 500
@@ -24,7 +25,7 @@ class Search(BaseModel):
     strokes3d: list[list[Point3]] | None = Field(None, description="A drawing in space, with y up.")
     like: str | None = Field(None, description="The id of an indexed model, which is left out of the hits.")
     text: str | None = Field(None, max_length=1000, description="For a semantic index: the kind of thing.")
-    route: Literal["full", "instant"] | None = Field(None, description="By default, the best installed.")
+    route: Route | None = Field(None, description="By default, the best installed.")
     k: Count = 10
 
 
