@@ -118,9 +118,6 @@ for method in "fast", "shape-histogram":  # The second compiles with Numba, whic
 """
 
 
-NO_CACHE = pytest.mark.xfail(strict=True, reason="Numba's cache=True raises if it has nowhere to write")
-
-
 def test_importing_any_module_changes_nothing(tmp_path):
     result = run("-c", STATE + IMPORTS, cwd=tmp_path)
     assert (result.stdout, result.stderr, [*tmp_path.iterdir()]) == ("", "", [])
@@ -132,7 +129,7 @@ def test_it_is_silent_and_leaves_the_host_and_its_opengl_alone(folder):
 
 
 @pytest.mark.skipif(not shutil.which("setpriv"), reason="needs Linux's setpriv")
-@pytest.mark.parametrize("home", ["home", pytest.param("site", marks=NO_CACHE)])
+@pytest.mark.parametrize("home", ["home", "site"])
 def test_it_runs_from_a_read_only_install(folder, tmp_path, home):
     site = tmp_path / "site"
     shutil.copytree(sbsr.__path__[0], site / "sbsr", ignore=shutil.ignore_patterns("__pycache__"))

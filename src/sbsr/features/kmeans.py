@@ -1,17 +1,17 @@
 """Seeded k-means, for training a vocabulary. Importing this module loads Numba."""
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from sbsr.errors import UsageError
+from sbsr.jit import jit
 
 Floats = NDArray[np.float32]
 MAX_FEATURES = 1_000_000
 CHUNK = 256
 
 
-@numba.njit(nogil=True, fastmath={"reassoc", "contract", "nnan"}, cache=True)
+@jit(fastmath={"reassoc", "contract", "nnan"})
 def nearest_centroids(features: Floats, centroids: Floats) -> NDArray[np.intp]:
     """The exact nearest centroid of each feature: the largest f.c - |c|^2 / 2."""
     halves = (centroids * centroids).sum(axis=1) / np.float32(2)

@@ -1,8 +1,9 @@
 """Shape histograms of point clouds, after Ankerst et al. 1999. Importing this module loads Numba."""
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
+
+from sbsr.jit import jit
 
 Points = NDArray[np.float64]
 SPHERE_TOLERANCE = 1e-7
@@ -31,13 +32,13 @@ def normalise(points: Points) -> Points:
     return scaled
 
 
-@numba.njit(nogil=True, cache=True, inline="always")
+@jit(inline="always")
 def _squared_distance(points: Points, i: int, x: float, y: float, z: float) -> float:
     squared: float = (points[i, 0] - x) ** 2 + (points[i, 1] - y) ** 2 + (points[i, 2] - z) ** 2
     return squared
 
 
-@numba.njit(nogil=True, cache=True)
+@jit()
 def bounding_centre(points: Points) -> tuple[float, float, float]:
     """The centre of the smallest sphere around points (n, 3).
 
@@ -75,7 +76,7 @@ def bounding_centre(points: Points) -> tuple[float, float, float]:
     return x, y, z
 
 
-@numba.njit(nogil=True, cache=True)
+@jit()
 def thin(points: Points, spacing: float) -> NDArray[np.bool_]:
     """Which points of the unit ball to keep: each that is at least `spacing` from all kept before it.
 
@@ -101,7 +102,7 @@ def thin(points: Points, spacing: float) -> NDArray[np.bool_]:
     return kept
 
 
-@numba.njit(nogil=True, cache=True, inline="always")
+@jit(inline="always")
 def _bucket(x: float, y: float, z: float, corner: int, reach: float, spacing: float) -> int:
     """The hash of the cell that holds one of the eight corners of a cube about a point."""
     a = int((x + 2 + (reach if corner & 1 else -reach)) / (2 * spacing))
@@ -110,7 +111,7 @@ def _bucket(x: float, y: float, z: float, corner: int, reach: float, spacing: fl
     return (a + 53 * b + 2819 * c) & 0xFFFF
 
 
-@numba.njit(nogil=True, cache=True)
+@jit()
 def count_bins(points: Points, shells: int, sectors: int) -> NDArray[np.float64]:
     """(shells, sectors) counts of points in the unit ball.
 

@@ -14,9 +14,10 @@ from typing import Any, NamedTuple, TypeAlias
 from sbsr.errors import DependencyError, Error, MeshError
 from sbsr.indexing import workers
 from sbsr.indexing.fingerprints import take_stamp
-from sbsr.indexing.zips import read_part, zip_parts
+from sbsr.indexing.zips import zip_parts
 from sbsr.inputs.air import Sketch3D, holds_sketch
 from sbsr.inputs.meshes import FileEntry, Geometry, companions, read_geometry, read_models
+from sbsr.inputs.meshes.files import read_part
 from sbsr.methods.contract import Description, Method
 from sbsr.store.records import Stamp
 

@@ -5,10 +5,10 @@ Faces may be wound either way: each vertex picks a side, and every use of it tur
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from sbsr.jit import jit
 from sbsr.render.surface import Surface
 
 Floats = NDArray[np.float64]
@@ -67,7 +67,7 @@ def _face_tensors(edges: Floats, normals: Floats, facing: Floats) -> Floats:
     return tensors
 
 
-@numba.njit(nogil=True, cache=True)
+@jit()
 def _vertex_normals(faces: NDArray[np.int32], crosses: Floats, weights: Floats, count: int) -> Floats:
     """Unit weighted sums of face normals, each turned to the side of the sum so far."""
     sums = np.zeros((count, 3))
@@ -83,7 +83,7 @@ def _vertex_normals(faces: NDArray[np.int32], crosses: Floats, weights: Floats, 
     return sums
 
 
-@numba.njit(nogil=True, cache=True)
+@jit()
 def _face_sums(faces: NDArray[np.int32], normals: Floats) -> Floats:
     """The sum of each face's vertex normals, turned to the side of the first."""
     sums = np.zeros((len(faces), 3))
@@ -95,7 +95,7 @@ def _face_sums(faces: NDArray[np.int32], normals: Floats) -> Floats:
     return sums
 
 
-@numba.njit(nogil=True, cache=True)
+@jit()
 def alignment(normals: Floats, a: int, b: int) -> float:
     """The dot product of two vertices' normals."""
     return float(
@@ -103,7 +103,7 @@ def alignment(normals: Floats, a: int, b: int) -> float:
     )
 
 
-@numba.njit(nogil=True, cache=True)
+@jit()
 def _vertex_tensors(
     faces: NDArray[np.int32], tensors: Floats, sides: Floats, areas: Floats, count: int
 ) -> Floats:

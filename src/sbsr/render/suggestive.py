@@ -6,10 +6,10 @@ which it rises along w. Importing this module loads Numba.
 
 import math
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from sbsr.jit import jit
 from sbsr.render.curvature import Curvature, alignment
 from sbsr.render.depth import DEPTH_SPAN, DepthMap
 from sbsr.render.lines import CONTOUR, Ink
@@ -50,7 +50,7 @@ def suggestive_ink(surface: Surface, curvature: Curvature, view: DepthMap, camer
     return np.asarray(ink[seen], np.float32)
 
 
-@numba.njit(nogil=True, cache=True)
+@jit()
 def _zeros(
     vertices: NDArray[np.float32],
     faces: NDArray[np.int32],

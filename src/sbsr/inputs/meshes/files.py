@@ -13,7 +13,7 @@ from sbsr.inputs.meshes.limits import MAX_OBJECTS, MAX_ZIP_DEPTH, check_size
 from sbsr.inputs.meshes.listing import is_litter
 from sbsr.inputs.meshes.plates import Shapes, plate_objects
 from sbsr.inputs.meshes.scenes import Node
-from sbsr.inputs.meshes.sources import DiskFile, Source, open_archive
+from sbsr.inputs.meshes.sources import Archive, DiskFile, Source, ZipMember, open_archive
 
 if TYPE_CHECKING:
     import trimesh
@@ -76,6 +76,23 @@ def read_models(path: str | os.PathLike[str]) -> Iterator[Model]:
             yield _join(name, part), model
 
 
+def read_part(path: Path, names: Iterable[str]) -> Iterator[Model]:
+    """Those of `read_models` that come from the named files of a zip."""
+    with open_archive(DiskFile(path)) as archive:
+        for name in names:
+            for inner, file in _files(archive.member(name), depth=1):
+                for piece, model in _models(file):
+                    yield _join(_join(name, inner), piece), model
+
+
+def mesh_members(archive: Archive) -> list[ZipMember]:
+    return [
+        member
+        for name, member in archive.members.items()
+        if member.suffix in MESH_SUFFIXES and not any(map(is_litter, name.split("/")))
+    ]
+
+
 def companions(path: str | os.PathLike[str]) -> list[Path]:
     """The other files that this one's geometry is read from, present or not."""
     source = DiskFile(Path(path))
@@ -114,11 +131,7 @@ def _files(source: Source, depth: int = 0) -> Iterator[tuple[str | None, Source 
             if depth == MAX_ZIP_DEPTH:
                 raise MeshError(f"is a zip over the limit of {MAX_ZIP_DEPTH} deep; unpack the outer ones")
             with open_archive(source) as archive:
-                members = [
-                    member
-                    for name, member in archive.members.items()
-                    if member.suffix in MESH_SUFFIXES and not any(map(is_litter, name.split("/")))
-                ]
+                members = mesh_members(archive)
                 if not members and not depth:  # A zip of textures may well lie beside a model.
                     raise MeshError("holds no mesh files; move it out of the indexed folder")
                 for member in members:
