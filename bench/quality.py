@@ -107,7 +107,7 @@ class Benchmark:
             firsts.append(index.search(mesh, 1)[0].id == str(number))
         print(f"a moved, scaled, turned and subdivided copy: first {np.mean(firsts):.3f} of {len(firsts)}")
 
-    def found(self, title, index, models):
+    def found(self, title, index, models, **options):
         rng = np.random.default_rng(1)
         whole = [drawing_of(model, rng) for model in models]
         for name, queries in {
@@ -115,7 +115,10 @@ class Benchmark:
             "60% of the ink": [part_of(d, 0.6, rng) for d in whole],
         }.items():
             right = np.array(
-                [[hit.id == str(n) for hit in hits] for n, hits in enumerate(index.search_many(queries))]
+                [
+                    [hit.id == str(n) for hit in hits]
+                    for n, hits in enumerate(index.search_many(queries, **options))
+                ]
             )
             print(
                 f"{title}, {name}: first {right[:, 0].mean():.3f}, top ten {right.any(axis=1).mean():.3f}",

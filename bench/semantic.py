@@ -2,8 +2,8 @@
 
     SBSR_DATA=... python -m bench.semantic WORK_FOLDER [PART ...]
 
-The parts are routes, text, air, instance, upended, unnamed and cost. Indexes are built in WORK_FOLDER and
-reused; upended and unnamed each need one of their own. Run cost on an idle machine.
+The parts are routes, text, air, instance, together, upended, unnamed and cost. Indexes are built in
+WORK_FOLDER and reused; upended and unnamed each need one of their own. Run cost on an idle machine.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
+from bench.drawings import drawing_of
 from bench.quality import Z_UP, Benchmark, turned
 from bench.speed import medians, race, seconds
 from bench.yardstick import Yardstick
@@ -53,6 +54,24 @@ class SemanticBenchmark(Benchmark):
             files = sorted(self.data.glob(f"air/vr/{name}/*.curves"))
             self.report(f"in the air, {name}", index.search_many(files, len(index)), [name] * len(files))
 
+    def instance(self):
+        for route in ("full", "instant"):
+            self.found(f"one model, {route}", self.plain, self.models, route=route)
+
+    def together(self):
+        """A drawing of every third model, with its class's name and with another's."""
+        index, rng, rows = self.plain, np.random.default_rng(2), []
+        for number in range(0, len(self.files), 3):
+            drawing, own = drawing_of(self.models[number], rng), self.classes[number]
+            other = rng.choice(sorted(set(self.classes) - {own}))
+            questions = (None, own), (drawing, own), (drawing, other)
+            alone, both, crossed = (int(index.search(q, 1, text=spelt(name))[0].id) for q, name in questions)
+            rows.append([alone == number, both == number, self.classes[crossed] == other])
+        print(
+            "the very model first: by name {:.3f}, by name and drawing {:.3f};".format(*np.mean(rows, axis=0))
+        )
+        print(f"with another class's name, that class first: {np.mean(rows, axis=0)[2]:.3f}")
+
     def upended(self):
         self.both_routes("Z-up", self.index("z-up", lambda: [turned(model, Z_UP) for model in self.models]))
 
@@ -84,7 +103,7 @@ def main():
     )
     parser.add_argument("work", type=Path)
     parser.add_argument(
-        "parts", nargs="*", default=["routes", "text", "air", "instance", "upended", "unnamed"]
+        "parts", nargs="*", default=["routes", "text", "air", "instance", "together", "upended", "unnamed"]
     )
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)

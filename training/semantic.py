@@ -66,7 +66,7 @@ def embeddings(data: Path, work: Path) -> dict[str, Floats]:
         "categories": lambda: texts([PROMPT.format(spelt(name)) for name in folders]),
         "captions": lambda: texts(DRAWN + REAL),
         "sketches": lambda: np.concatenate([sketches(folder) for folder in folders.values()]),
-        "air": lambda: np.concatenate([in_air(f) for f in sorted(data.glob("air/vr-unlabelled/*.curves"))]),
+        "air": lambda: np.array([in_air(f) for f in sorted(data.glob("air/vr-unlabelled/*.curves"))]),
         "views": lambda: np.concatenate([view(*family) for family in enumerate(FAMILIES)]),
     }
     work.mkdir(parents=True, exist_ok=True)
@@ -79,6 +79,7 @@ def embeddings(data: Path, work: Path) -> dict[str, Floats]:
 def bridge(data: Path, work: Path, held_out: bool = False) -> dict[str, np.ndarray]:
     """If `held_out`, no name of a benchmark class is used, nor the listed word that is closest to it."""
     found, names = embeddings(data, work), np.array(word_list())
+    found["air"], found["skins"] = (part.reshape(-1, WIDTH) for part in np.split(found["air"], 2, axis=1))
     centres = {name: found[name].mean(axis=0) for name in REGIONS}
     words, categories = (unit_rows(found[name] - centres["words"]) for name in ("words", "categories"))
     drawn = unit_rows(

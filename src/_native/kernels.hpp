@@ -60,6 +60,7 @@ struct Kernels {
 const Kernels* level(int rank);
 
 int profile_ink(const uint8_t* pixels, int height, int width, uint8_t least, uint8_t* rows, uint8_t* columns);
+void find_regions(const uint8_t* mask, int height, int width, bool diagonal, int32_t* labels);
 int find_ink(const uint8_t* pixels, int height, int width, float* points);
 void draw_ink(const float* points, size_t count, const float* matrix, float* canvas);
 void mirror(const float* responses, int filters, float* mirrored);

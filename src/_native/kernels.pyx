@@ -45,6 +45,7 @@ cdef extern from "kernels.hpp" namespace "sbsr" nogil:
 
     const Kernels* level(int)
     int c_profile_ink "sbsr::profile_ink"(const uint8_t*, int, int, uint8_t, uint8_t*, uint8_t*)
+    void c_find_regions "sbsr::find_regions"(const uint8_t*, int, int, bint, int32_t*) except +
     int c_find_ink "sbsr::find_ink"(const uint8_t*, int, int, float*)
     void c_draw_ink "sbsr::draw_ink"(const float*, size_t, const float*, float*) except +
     void c_mirror "sbsr::mirror"(const float*, int, float*)
@@ -81,6 +82,12 @@ def use_level(name):
 def profile_ink(const uint8_t[:, ::1] pixels, uint8_t least, uint8_t[::1] rows, uint8_t[::1] columns):
     require(rows.shape[0] == pixels.shape[0] and columns.shape[0] == pixels.shape[1])
     return c_profile_ink(&pixels[0, 0], pixels.shape[0], pixels.shape[1], least, &rows[0], &columns[0])
+
+
+def find_regions(const uint8_t[:, ::1] mask, bint diagonal, int32_t[:, ::1] labels):
+    require(labels.shape[0] == mask.shape[0] and labels.shape[1] == mask.shape[1])
+    with nogil:
+        c_find_regions(&mask[0, 0], mask.shape[0], mask.shape[1], diagonal, &labels[0, 0])
 
 
 def find_ink(const uint8_t[:, ::1] pixels, float[:, ::1] points):

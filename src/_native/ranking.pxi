@@ -104,17 +104,15 @@ def score_models(
     Column bags not None,
     Column proportions not None,
     const int32_t[:, ::1] places,
-    const float[::1] kind,
-    const float[:, ::1] views,
-    const float[::1] shares,
-    const float[::1] words,
-    const float[::1] measures,
-    weights,
+    vectors,
     size_t shortlisted,
     const float[::1] prior,
     float[:, ::1] scores,
 ):
     """Fills `scores` with a row of scores and a row of likenesses."""
+    cdef const float[::1] kind, shares, words, measures
+    cdef const float[:, ::1] views
+    kind, views, shares, words, measures, weights = vectors
     cdef Probe probe
     probe.blend = Blend(weights[0], weights[1], weights[2], weights[3], weights[4], weights[5])
     summaries.require_codes(2 * kind.shape[0])

@@ -8,10 +8,13 @@ import pytest
 import trimesh
 from PIL import Image
 
-from sbsr import DependencyError, Index, MeshError, Photo, Sketch, UsageError
+from sbsr import DependencyError, Index, MeshError, Photo, Sketch, Sketch3D, UsageError
 from sbsr.cli import main
+from sbsr.methods.fast.scoring import Scores
+from sbsr.methods.ranking import ranked
 from sbsr.methods.semantic import Semantic, pictures
 from sbsr.methods.semantic.pretrained import FOLDER_VARIABLE
+from sbsr.methods.semantic.scoring import with_shapes
 from tests import stand_in, toy
 from tests.indexes import write_shapes
 
@@ -52,6 +55,21 @@ def test_hits_tell_the_route_that_was_chosen(index, built):
     assert index.search(SKETCH) == full and scores(full) != scores(instant)
     assert index.search(index["spike.off"].path, route="instant")[0].id == "spike.off"
     assert built("fast").search(SKETCH, route="instant")[0].route is None
+
+
+def test_a_traced_model_stays_on_the_first_page_whatever_it_is_taken_to_mean():
+    meanings, likeness = np.arange(50, dtype=np.float32), np.full(50, 0.7, np.float32)
+    likeness[1] = 0.3
+    order = ranked(with_shapes(meanings, Scores(-meanings / 100, likeness), 40), 10).tolist()
+    assert order[:6] == [49, 48, 47, 46, 45, 44] and {0, 2} <= set(order) and 1 not in order
+
+
+def test_strokes_in_the_air_are_searched_and_indexed(old, tmp_path_factory):
+    ring, hook = (Sketch3D.from_strokes([np.random.default_rng(n).normal(size=(9, 3))]) for n in (1, 2))
+    old.upgrade(stand_in.semantic(tmp_path_factory.mktemp("model")))
+    old.add(ring, id="ring")
+    old.add(hook, id="hook")
+    assert [old.search(query, ids=["ring", "hook"])[0].id for query in (ring, hook)] == ["ring", "hook"]
 
 
 def test_without_torch_the_instant_route_answers(index, tmp_path):

@@ -12,6 +12,7 @@ def use_level(name: str) -> None: ...
 def profile_ink(
     pixels: NDArray[np.uint8], least: int, rows: NDArray[np.uint8], columns: NDArray[np.uint8]
 ) -> int: ...
+def find_regions(mask: NDArray[np.bool_], diagonal: bool, labels: NDArray[np.int32]) -> None: ...
 def find_ink(pixels: NDArray[np.uint8], points: _Floats) -> int: ...
 def draw_ink(points: _Floats, matrix: tuple[float, float, float, float], canvas: _Floats) -> None: ...
 def trace(depth: _Floats, range: float, step: float, crease: float, points: _Floats) -> int: ...
@@ -80,12 +81,7 @@ def score_models(
     bags: Column,
     proportions: Column,
     places: NDArray[np.int32],
-    kind: _Floats,
-    views: _Floats,
-    shares: _Floats,
-    words: _Floats,
-    measures: _Floats,
-    weights: tuple[float, float, float, float, float, float],
+    vectors: tuple[_Floats, _Floats, _Floats, _Floats, _Floats, tuple[float, ...]],
     shortlisted: int,
     prior: _Floats | None,
     scores: _Floats,

@@ -31,7 +31,8 @@ def proportions(points: Floats, normals: Floats) -> Floats:
 def spreads(points: Floats) -> Floats:
     """The last three proportions."""
     variances = np.linalg.eigvalsh(np.cov(points.T, bias=True)).clip(0)
-    return np.sqrt(4 * variances / max(variances.sum(), 1e-18), dtype=np.float32)
+    shares: Floats = np.sqrt(4 * variances / max(variances.sum(), 1e-18), dtype=np.float32)
+    return shares
 
 
 def _dots(a: Floats, b: Floats) -> Floats:

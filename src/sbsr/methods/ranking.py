@@ -1,7 +1,6 @@
 """Choosing the best models across segments, the same way however they are divided among them."""
 
 from collections.abc import Iterable, Sequence
-from itertools import repeat
 from typing import Any, Generic
 
 import numpy as np
@@ -49,4 +48,6 @@ class Lineup(Generic[Table]):
     ) -> list[Match]:
         """For some positions in the lineup."""
         shelves, rows = self.places[order].T.tolist()
-        return list(map(Match, shelves, rows, scores[order].tolist(), views or repeat(None)))
+        return list(
+            map(Match, shelves, rows, scores[order].tolist(), [None] * len(rows) if views is None else views)
+        )

@@ -2,8 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
+from sbsr.inputs.sketches.planes import regions
 from sbsr.render.depth import DepthMap
 from sbsr.render.lines import Ink, trace
 
@@ -24,8 +24,7 @@ def skinned(points: NDArray[np.floating], camera: NDArray[np.floating]) -> Ink:
     x, y = (plane * (SIDE - 2 * BORDER - 1) / max(plane.max(), 1e-30) + BORDER + 0.5).astype(np.intp)
     inked = np.zeros((SIDE, SIDE), bool)
     inked[-1 - y, x] = True
-    regions = ndimage.label(~_grown(inked, REACH))[0]
-    body = ~_grown(regions == regions[0, 0], REACH)
+    body = ~_grown(regions(~_grown(inked, REACH)) == 1, REACH)  # The first region is the surround.
     outline = trace(DepthMap(np.where(body, np.float32(0.5), np.float32(1)), 1, np.zeros(2)), 180)
     y, x = np.nonzero(inked & ~_grown(~body, 1))
     inside = np.column_stack([x, y, np.full(len(x), FAINT), np.ones(len(x))])

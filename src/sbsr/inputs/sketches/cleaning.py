@@ -1,4 +1,4 @@
-"""From planes to dark ink on white. Drawings on a flat background are done here, without SciPy."""
+"""From planes to dark ink on white. Drawings on a flat background are done here."""
 
 from contextlib import suppress
 from typing import TypeAlias

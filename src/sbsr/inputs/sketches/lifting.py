@@ -2,16 +2,14 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from sbsr.inputs.sketches.fills import outline_fills
 from sbsr.inputs.sketches.marks import keep_drawing
 from sbsr.inputs.sketches.paper import find_sheet, tint
-from sbsr.inputs.sketches.planes import Mask, Planes, dilate, enlarge, erode, shrink
+from sbsr.inputs.sketches.planes import Mask, Planes, dilate, enlarge, erode, regions, shrink
 from sbsr.inputs.sketches.ruling import ruling_level
 
 SIDE = 700
-EIGHT_WAY = np.ones((3, 3), bool)
 
 
 def lift_ink(planes: Planes) -> NDArray[np.uint8]:
@@ -58,7 +56,9 @@ def _is_chalk(planes: Planes, radius: int) -> bool:
     board, upper = np.percentile(middle[::6, ::6], [50, 80])
     if board > 128 or upper > board + 40:
         return False
-    detail = (middle - ndimage.uniform_filter(middle, 2 * radius + 1, np.float32))[::2, ::2]
+    from scipy.ndimage import uniform_filter
+
+    detail = (middle - uniform_filter(middle, 2 * radius + 1, np.float32))[::2, ::2]
     return bool((detail * detail * detail).mean() > 0)
 
 
@@ -87,7 +87,7 @@ def _even_lines(strokes: NDArray[np.uint8], grain: float, faintest: float) -> ND
     shade = ((own / crest - 0.3) / 0.5).clip(0, 1) * real
     ink.ravel()[where] = shade * 255
 
-    mark = ndimage.label(dilate(ink > 0, 1), EIGHT_WAY)[0].ravel()[where]
+    mark = regions(dilate(ink > 0, 1), diagonal=True).ravel()[where]
     dark = np.bincount(mark, own > max(typical / 2, 1.5 * (faintest - grain))) >= 4
     long = np.bincount(mark, shade > 0.5) > max(strokes.shape) / 6
     ink.ravel()[where] *= (dark | long)[mark]

@@ -2,9 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
-from sbsr.inputs.sketches.planes import Mask, bounds, dilate, erode
+from sbsr.inputs.sketches.planes import Mask, bounds, dilate, erode, regions
 
 CELL = 4  # marks are grouped on a grid of this many pixels
 
@@ -21,7 +20,7 @@ def keep_drawing(ink: NDArray[np.uint8], strokes: NDArray[np.uint8], sheet: Mask
     cells, sheet = (y // CELL, x // CELL), sheet[::CELL, ::CELL]
     inked = np.zeros_like(sheet)
     inked[cells] = True
-    group = ndimage.label(dilate(inked, max(sheet.shape) // 100 + 1))[0][cells] - 1
+    group = regions(dilate(inked, max(sheet.shape) // 100 + 1))[cells] - 1
     size = np.bincount(group)
 
     def mean(values: NDArray[np.generic]) -> NDArray[np.float64]:

@@ -2,9 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
-from sbsr.inputs.sketches.planes import Mask, Planes, dilate, enlarge, erode
+from sbsr.inputs.sketches.planes import Mask, Planes, dilate, enlarge, erode, regions
 
 CELL = 4  # the search looks at one pixel in each cell of this side
 TINT = 0.16  # paper in light and in shade differs by less than this in `tint`
@@ -20,12 +19,13 @@ def find_sheet(ground: Planes, strokes: NDArray[np.uint8]) -> tuple[Mask, NDArra
     high, low = dilate(coarse, 1), erode(coarse, 1)
     bend = np.abs(high + low - 2 * coarse).max(axis=0)  # large at an edge, small on a soft shadow's slope
     smooth = (bend < 0.05 * light + 2) & ((high - low).max(axis=0) < 0.2 * light + 2)
-    regions, count = ndimage.label(smooth)
-    if count == 0:
+    if not smooth.any():
         return np.ones(strokes.shape, bool), coarse.mean(axis=(1, 2))
 
+    labels = regions(smooth)
+
     def total(values: NDArray[np.floating]) -> NDArray[np.float64]:
-        return np.bincount(regions.ravel(), values.ravel()).astype(np.float64)
+        return np.bincount(labels.ravel(), values.ravel()).astype(np.float64)
 
     # Paper is large, pale and central, and has ink on it.
     y, x = (np.hanning(side) + 0.05 for side in light.shape)
@@ -37,13 +37,13 @@ def find_sheet(ground: Planes, strokes: NDArray[np.uint8]) -> tuple[Mask, NDArra
     # A hard shadow splits off regions of the same tint. So does a grey table, but that is
     # either bare or grained all over.
     grain = strokes[CELL // 2 :: CELL, CELL // 2 :: CELL] / light
-    rough = total((grain > 2 * np.median(grain[regions == main]) + 0.02).astype(np.float32)) / area
+    rough = total((grain > 2 * np.median(grain[labels == main]) + 0.02).astype(np.float32)) / area
     alike = (tint(colours, colour) < TINT) & (colours.max(axis=0) > 0.35 * colour.max())
     drawn_on = total(((grain > 0.15) & erode(smooth, 1)).astype(np.float32)) >= 2
     paper = alike & drawn_on & (area > 0.01 * light.size) & (rough < rough[main] + 0.1)
     paper[0], paper[main] = False, True
 
-    sheet = dilate(paper[regions], 1)
+    sheet = dilate(paper[labels], 1)
     sheet = erode(_between(sheet, 0) | _between(sheet, 1), 2)
     return enlarge(sheet, CELL, strokes.shape), colour
 

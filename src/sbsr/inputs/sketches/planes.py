@@ -5,6 +5,8 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from sbsr._native import kernels
+
 Planes: TypeAlias = NDArray[np.uint8]
 """Shape (1, height, width) for grey, (3, height, width) for RGB."""
 Mask: TypeAlias = NDArray[np.bool_]
@@ -33,6 +35,13 @@ def _spread(pick: np.ufunc, array: NDArray[T], radius: int, axes: tuple[int, ...
             array, reach = wider, reach + step
         array = array.swapaxes(0, axis)
     return array
+
+
+def regions(mask: Mask, *, diagonal: bool = False) -> NDArray[np.int32]:
+    """The labels of `scipy.ndimage.label`, whose import would double the time of a command."""
+    labels = np.empty(mask.shape, np.int32)
+    kernels.find_regions(np.ascontiguousarray(mask), diagonal, labels)
+    return labels
 
 
 def shrink(planes: Planes, side: int) -> Planes:

@@ -67,8 +67,9 @@ def score(probe: Probe, lineup: Lineup[Arrays], shortlisted: int, prior: Floats 
     """On top of any `prior` scores, which also help a model onto the shortlist."""
     tables, scores = lineup.tables, np.empty((2, len(lineup)), np.float32)
     columns = SUMMARY.column(tables), SHAPES.column(tables), BAGS.column(tables)
-    proportions = _column(tables, "proportions", 1)
-    kernels.score_models(*columns, proportions, lineup.places, *probe, shortlisted, prior, scores)
+    kernels.score_models(
+        *columns, _column(tables, "proportions", 1), lineup.places, probe, shortlisted, prior, scores
+    )
     return Scores(scores[0], scores[1])
 
 

@@ -12,6 +12,7 @@ from sbsr.features.proportions import proportions, spreads
 from sbsr.render.depth import DepthMap, depth_maps
 from sbsr.render.frame import find_frame
 from sbsr.render.lines import Ink, trace
+from sbsr.render.skin import skinned
 from sbsr.render.surface import prepare
 from sbsr.render.views import orbit
 
@@ -77,15 +78,16 @@ class StrokeSubject:
     def drawings(self, cameras: Cameras) -> list[Ink]:
         return [project(self._points, camera) for camera in (cameras @ self.frame).astype(np.float32)]
 
-    def telling_drawings(self) -> tuple[list[Ink], NDArray[np.float32]]:
-        """Drawings to search with, each as it is and skinned, and their shares. End-on views tell little."""
-        from sbsr.render.skin import skinned
+    def skins(self, cameras: Cameras) -> list[Ink]:
+        return [skinned(self._points, camera) for camera in (cameras @ self.frame).astype(np.float32)]
 
+    def telling_drawings(self) -> tuple[list[Ink], NDArray[np.float32]]:
+        """Drawings to search with, as they are and skinned, and their shares. End-on views tell little."""
         cameras = (TELLING @ self.frame).astype(np.float32)
         sizes = np.ptp(cameras[:, :2] @ self._points.T, axis=2).max(axis=1) ** 3
         kept = [i for i in np.argsort(-sizes, kind="stable")[:MOST_TELLING] if sizes[i] > sizes.max() / 5]
-        drawings = [view(self._points, cameras[i]) for i in kept for view in (project, skinned)]
-        return drawings, sizes[kept].repeat(2) / (2 * sizes[kept].sum())
+        drawings = self.drawings(TELLING[kept]) + self.skins(TELLING[kept])
+        return drawings, np.tile(sizes[kept], 2) / (2 * sizes[kept].sum())
 
     def thumbnail(self, camera: Cameras) -> bytes:
         from sbsr.render.wireframe import sketch_thumbnail

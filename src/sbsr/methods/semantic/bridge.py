@@ -11,7 +11,7 @@ from sbsr.methods.fast.encoder import EMBEDDING, Floats, unit_rows
 from sbsr.methods.stored import array
 
 WIDTH = 768
-REGIONS = ("views", "sketches", "air", "words")
+REGIONS = ("views", "sketches", "air", "skins", "words")
 PROMPT = "a 3d model of a {}."
 SHARPNESS = 30
 """Turns cosines in the image-text model's space into log-odds."""
@@ -50,12 +50,13 @@ class Bridge:
         pooled = self._pooled(embeddings, "views")
         return unit_rows(pooled + READ_SHARE * unit_rows(self._read(pooled)))
 
-    def of_drawings(self, embeddings: Floats, kind: Floats, region: str) -> Floats:
-        """For the drawings of one thing. It is shorter when it is in doubt."""
-        own = self._pooled(embeddings, region)
-        chances = softmax(KIND_SHARPNESS * (self._prototypes @ kind) + SHARPNESS * (self._looks @ own))
-        meaning: Floats = (chances @ self._anchors + self._read(own)) / 2 + OWN_SHARE * own
-        return meaning
+    def of_sketch(self, embeddings: Floats, kind: Floats) -> Floats:
+        return self._of_drawn(self._pooled(embeddings, "sketches"), kind)
+
+    def of_strokes(self, embeddings: Floats, kind: Floats) -> Floats:
+        """For projections of strokes in the air, followed by the same with a skin."""
+        bare, skinned = np.split(embeddings, 2)
+        return self._of_drawn(unit_rows(self._pooled(bare, "air") + self._pooled(skinned, "skins")), kind)
 
     def of_kind(self, kind: Floats) -> Floats:
         """The instant route."""
@@ -77,6 +78,12 @@ class Bridge:
     def is_photo(self, embedding: Floats) -> bool:
         """Whether it is closer to captions of photos than to captions of drawings."""
         return bool(embedding @ self._realism > 0)
+
+    def _of_drawn(self, own: Floats, kind: Floats) -> Floats:
+        """It is shorter when it is in doubt."""
+        chances = softmax(KIND_SHARPNESS * (self._prototypes @ kind) + SHARPNESS * (self._looks @ own))
+        meaning: Floats = (chances @ self._anchors + self._read(own)) / 2 + OWN_SHARE * own
+        return meaning
 
     def _pooled(self, embeddings: Floats, region: str) -> Floats:
         rows = unit_rows(embeddings - self._centres[region])

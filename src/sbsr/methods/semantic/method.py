@@ -24,13 +24,13 @@ from sbsr.methods.ranking import Lineup, ranked
 from sbsr.methods.semantic import pictures
 from sbsr.methods.semantic.bridge import PROMPT, WIDTH, Bridge
 from sbsr.methods.semantic.pretrained import SIGLIP, Pretrained, installed, require
-from sbsr.methods.semantic.scoring import EXACT_POWER, MEANING, cosines, diffused
+from sbsr.methods.semantic.scoring import MEANING, cosines, diffused, with_shapes
 from sbsr.methods.stored import checking, shipped_arrays
 
 if TYPE_CHECKING:
     from sbsr.methods.fast.subjects import MeshSubject, StrokeSubject
 
-WEIGHTS = {"sketches": 10.0, "air": 5.0, "example": 4.0, "instant": 2.0, "text": 12.0, "traced": 25.0}
+WEIGHTS = {"sketches": 10.0, "air": 10.0, "example": 4.0, "instant": 2.0, "text": 12.0, "traced": 40.0}
 """Of each query's meaning, and of a traced outline, beside a weight of 1 for `fast`'s score."""
 MAX_TEXT = 1000
 
@@ -82,15 +82,17 @@ class Semantic(Fast):
         if not (lineup := Lineup(shelves)):
             return []
         scores = cosines(meaning, lineup)
-        if route == "full" and isinstance(query, Sketch):
+        if route == "full" and probe is not None and not isinstance(query, Mapping):
             scores = diffused(scores, lineup)
         if probe is None:
             return lineup.matches(scores, ranked(scores, k))
         if text:  # The words say what kind of thing it is, which leaves only the shape to the query.
             probe = probe._replace(kind=np.zeros_like(probe.kind), blend=probe.blend._replace(neighbours=0))
-        scores, likeness = score(probe, lineup, shortlist_size(len(lineup)), scores)
+        shortlisted = shortlist_size(len(lineup))
         if isinstance(query, Sketch) and not text:
-            scores += self._weights["traced"] * likeness**EXACT_POWER
+            scores = with_shapes(scores, score(probe, lineup, shortlisted), self._weights["traced"])
+        else:
+            scores = score(probe, lineup, shortlisted, scores).total
         return matches(probe, lineup, scores, k)
 
     def _describe(self, subject: MeshSubject | StrokeSubject) -> Description:
@@ -100,7 +102,7 @@ class Semantic(Fast):
         if isinstance(subject, StrokeSubject):
             kind = SUMMARY.decode(signature["summary"])[0, :EMBEDDING]
             embeddings = self._model.images(pictures.of_strokes(subject))
-            meaning = unit_rows(self._bridge.of_drawings(embeddings, kind, "air"))
+            meaning = unit_rows(self._bridge.of_strokes(embeddings, kind))
         else:
             likeliest, runner_up, *_ = dict.fromkeys(signature["poses"][:, 0].tolist())
             meaning = self._bridge.of_views(
@@ -126,12 +128,12 @@ class Semantic(Fast):
         if route != "full" or isinstance(query, Mapping):
             return weights["instant"] * self._bridge.of_kind(probe.kind)
         if isinstance(query, Sketch):
-            region, drawings = "sketches", pictures.of_ink(ink_of(query.pixels))[None]
-        else:
-            from sbsr.methods.fast.subjects import StrokeSubject
+            seen = self._model.images(pictures.of_ink(ink_of(query.pixels))[None])
+            return weights["sketches"] * self._bridge.of_sketch(seen, probe.kind)
+        from sbsr.methods.fast.subjects import StrokeSubject
 
-            region, drawings = "air", pictures.of_strokes(StrokeSubject(query))
-        return weights[region] * self._bridge.of_drawings(self._model.images(drawings), probe.kind, region)
+        seen = self._model.images(pictures.of_strokes(StrokeSubject(query)))
+        return weights["air"] * self._bridge.of_strokes(seen, probe.kind)
 
     def _of_text(self, text: str, route: Route | None) -> Floats:
         if len(text) > MAX_TEXT:

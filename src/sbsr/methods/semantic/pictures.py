@@ -33,7 +33,8 @@ def of_ink(ink: Ink) -> Pictures:
 
 
 def of_strokes(subject: StrokeSubject) -> Pictures:
-    return np.array([of_ink(ink) for ink in subject.drawings(AIR_CAMERAS)])
+    """From each camera as they are, and then from each with a skin."""
+    return np.array(list(map(of_ink, subject.drawings(AIR_CAMERAS) + subject.skins(AIR_CAMERAS))))
 
 
 def of_mesh(subject: MeshSubject, likeliest: int, runner_up: int) -> Pictures:

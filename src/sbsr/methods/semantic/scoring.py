@@ -5,12 +5,13 @@ import numpy as np
 from sbsr.methods.contract import Arrays
 from sbsr.methods.fast.codes import Field
 from sbsr.methods.fast.encoder import Floats
+from sbsr.methods.fast.scoring import Scores
 from sbsr.methods.ranking import Lineup, ranked
 from sbsr.methods.semantic.bridge import WIDTH
 
 MEANING = Field("meaning", 1, WIDTH, 64, 300)
 CANDIDATES, NEIGHBOURS, STEPS, FLOW = 384, 16, 4, 0.75
-EXACT_POWER = 12
+EXACT_POWER, CLOSE, SPARED, FIRST_PAGE = 12, 0.6, 3, 10
 
 
 def cosines(meaning: Floats, lineup: Lineup[Arrays]) -> Floats:
@@ -39,3 +40,16 @@ def diffused(scores: Floats, lineup: Lineup[Arrays]) -> Floats:
     result = scores.copy()
     result[chosen] = shared
     return result
+
+
+def with_shapes(meanings: Floats, shaped: Scores, traced: float) -> Floats:
+    """Add `fast`'s scores for a sketch, so that a faithful drawing still finds the very model.
+
+    A model that it all but traces gains up to `traced`. And since a model's meaning may be misread, the
+    first few by `fast` alone are kept among the first ten, if they are close in shape.
+    """
+    scores: Floats = meanings + shaped.total + traced * shaped.likeness**EXACT_POWER
+    spared = ranked(shaped.total, SPARED)
+    spared = spared[shaped.likeness[spared] > CLOSE]
+    scores[spared] = np.maximum(scores[spared], scores[ranked(scores, FIRST_PAGE - SPARED)[-1]])
+    return scores
