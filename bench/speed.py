@@ -8,20 +8,21 @@ Each INDEX holds `shrec13-models`. Contenders take turns, so that a noisy machin
 import argparse
 import os
 import time
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from threading import Thread
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from bench.yardstick import Yardstick
 from sbsr import Index, Sketch3D
+from sbsr.cores import usable_cores
 from sbsr.features import simd
 from sbsr.features.canvas import ink_of
 from sbsr.methods.galif import Galif
 
-ROUNDS = 3
+ROUNDS = 5
 
 
 def seconds(function, *args):
@@ -46,9 +47,17 @@ def race(contenders):
         print(f"{name:28} {time_taken:7.2f} ms {next(iter(times.values())) / time_taken:6.1f}x")
 
 
+def looped(index, queries):
+    return [index.search(query, 20) for query in queries]
+
+
 def threaded(index, queries):
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(partial(index.search, k=20), queries))
+    cores = usable_cores()
+    threads = [Thread(target=looped, args=[index, queries[first::cores]]) for first in range(cores)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
 
 
 def main():
@@ -80,16 +89,12 @@ def main():
         )
     race({"yardstick query": (yardstick.query, yardstick.inks)} | queries)
     for name, index in indexes.items():
-        race(
-            {
-                f"{name}, 300 in a loop": (
-                    lambda all, index=index: [index.search(p, 20) for p in all],
-                    [pictures],
-                ),
-                "search_many": (partial(index.search_many, k=20), [pictures]),
-                "Python threads": (partial(threaded, index), [pictures]),
-            }
-        )
+        ways = {
+            f"{name}, 900 in a loop": looped,
+            "search_many": partial(Index.search_many, k=20),
+            "Python threads": threaded,
+        }
+        race({way: (partial(function, index), [3 * pictures]) for way, function in ways.items()})
 
 
 if __name__ == "__main__":

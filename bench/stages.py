@@ -91,6 +91,7 @@ def scoring_stages(pictures, meshes, fast, galif):
     arrays = invert(counts[np.arange(MAX_VIEWS) % len(counts)], dense)
     postings, by_count = Postings(arrays), np.sqrt(np.arange(256, dtype=np.float32))
     queries = [(np.flatnonzero(row).astype(np.int32), by_count[row[row > 0]], by_count) for row in counts]
+    norms = np.ones((MAX_VIEWS // 102, 102), np.float32)
     sizes = 3 * np.diff(arrays["starts"]) + (np.arange(counts.shape[1]) < dense) * MAX_VIEWS // 2
 
     signatures, everything = [fast.describe(mesh).signature for mesh in meshes], np.ones(MODELS, bool)
@@ -100,7 +101,7 @@ def scoring_stages(pictures, meshes, fast, galif):
     listed = shortlist_size(MODELS)
     return {
         f"postings, {MAX_VIEWS:,} views": Stage(
-            lambda q: postings.score(*q), queries, np.mean((counts > 0) @ sizes), "bytes"
+            lambda q: postings.score(*q, norms), queries, np.mean((counts > 0) @ sizes), "bytes"
         ),
         f"fast's score, {MODELS:,} models": Stage(
             lambda probe: score(probe, lineup, listed),

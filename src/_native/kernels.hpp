@@ -43,13 +43,17 @@ struct Postings {
 
 struct Kernels {
     const char* name;
+    int (*profile_ink)(const uint8_t* pixels, int height, int width, uint8_t least, uint8_t* rows, uint8_t* columns);
+    int (*find_ink)(const uint8_t* pixels, int height, int width, float* points);
+    void (*draw_ink)(const float* points, size_t count, const float* matrix, float* canvas);
     void (*gabor)(const float* ink, const float* gains, const int32_t* centres, int filters, float* responses);
+    void (*mirror)(const float* responses, int filters, float* mirrored);
     int (*pool)(const float* responses, int filters, const float* weights, int grid, int cells, float floor,
                 int length, float* features);
     void (*quantise)(const Vocabulary& vocabulary, const float* features, int count, int32_t* words);
     void (*embed)(const Layer* layers, int depth, const float* responses, float* outputs);
     void (*score)(const Postings& postings, const int32_t* words, const float* weights, int count,
-                  const float* by_count, float* scores);
+                  const float* by_count, const float* norms, int models, int views, float* scores, float* maxima);
     void (*dots)(const uint8_t* const* rows, size_t count, int length, const uint8_t* weights, float* products);
     void (*blend)(const uint8_t* const* rows, size_t count, int views, int length, const uint8_t* weights, float zero,
                   float window, float* matches, int64_t* best);
@@ -59,10 +63,6 @@ struct Kernels {
 // The levels that this processor can run, slowest first, and then null.
 const Kernels* level(int rank);
 
-int profile_ink(const uint8_t* pixels, int height, int width, uint8_t least, uint8_t* rows, uint8_t* columns);
 void find_regions(const uint8_t* mask, int height, int width, bool diagonal, int32_t* labels);
-int find_ink(const uint8_t* pixels, int height, int width, float* points);
-void draw_ink(const float* points, size_t count, const float* matrix, float* canvas);
-void mirror(const float* responses, int filters, float* mirrored);
 
 }  // namespace sbsr

@@ -36,19 +36,21 @@ cdef extern from "kernels.hpp" namespace "sbsr" nogil:
 
     cdef cppclass Kernels:
         const char* name
+        int profile_ink(const uint8_t*, int, int, uint8_t, uint8_t*, uint8_t*) nogil
+        int find_ink(const uint8_t*, int, int, float*) nogil
+        void draw_ink(const float*, size_t, const float*, float*) except + nogil
+        void mirror(const float*, int, float*) nogil
         void gabor(const float*, const float*, const int32_t*, int, float*) except + nogil
         int pool(const float*, int, const float*, int, int, float, int, float*) except + nogil
         void quantise(const CVocabulary&, const float*, int, int32_t*) except + nogil
         void embed(const Layer*, int, const float*, float*) except + nogil
-        void score(const CPostings&, const int32_t*, const float*, int, const float*, float*) except + nogil
+        void score(
+            const CPostings&, const int32_t*, const float*, int, const float*, const float*, int, int, float*, float*
+        ) except + nogil
         int trace(const float*, int, float, float, float, float*) except + nogil
 
     const Kernels* level(int)
-    int c_profile_ink "sbsr::profile_ink"(const uint8_t*, int, int, uint8_t, uint8_t*, uint8_t*)
     void c_find_regions "sbsr::find_regions"(const uint8_t*, int, int, bint, int32_t*) except +
-    int c_find_ink "sbsr::find_ink"(const uint8_t*, int, int, float*)
-    void c_draw_ink "sbsr::draw_ink"(const float*, size_t, const float*, float*) except +
-    void c_mirror "sbsr::mirror"(const float*, int, float*)
 
 cdef extern from "scratch.hpp" namespace "sbsr" nogil:
     T* scratch[T](int, size_t) except +
@@ -81,7 +83,7 @@ def use_level(name):
 
 def profile_ink(const uint8_t[:, ::1] pixels, uint8_t least, uint8_t[::1] rows, uint8_t[::1] columns):
     require(rows.shape[0] == pixels.shape[0] and columns.shape[0] == pixels.shape[1])
-    return c_profile_ink(&pixels[0, 0], pixels.shape[0], pixels.shape[1], least, &rows[0], &columns[0])
+    return kernels.profile_ink(&pixels[0, 0], pixels.shape[0], pixels.shape[1], least, &rows[0], &columns[0])
 
 
 def find_regions(const uint8_t[:, ::1] mask, bint diagonal, int32_t[:, ::1] labels):
@@ -92,14 +94,14 @@ def find_regions(const uint8_t[:, ::1] mask, bint diagonal, int32_t[:, ::1] labe
 
 def find_ink(const uint8_t[:, ::1] pixels, float[:, ::1] points):
     require(points.shape[0] >= pixels.shape[0] * pixels.shape[1] and points.shape[1] == 4)
-    return c_find_ink(&pixels[0, 0], pixels.shape[0], pixels.shape[1], &points[0, 0])
+    return kernels.find_ink(&pixels[0, 0], pixels.shape[0], pixels.shape[1], &points[0, 0])
 
 
 def draw_ink(const float[:, ::1] points, (float, float, float, float) matrix, float[:, ::1] canvas):
     cdef float[4] entries = [matrix[0], matrix[1], matrix[2], matrix[3]]
     require(points.shape[1] == 4 and canvas.shape[0] == canvas.shape[1] == CANVAS)
     with nogil:
-        c_draw_ink(&points[0, 0], points.shape[0], entries, &canvas[0, 0])
+        kernels.draw_ink(&points[0, 0], points.shape[0], entries, &canvas[0, 0])
 
 
 def trace(const float[:, ::1] depth, float range, float step, float crease, float[:, ::1] points):
@@ -113,7 +115,7 @@ def trace(const float[:, ::1] depth, float range, float step, float crease, floa
 def mirror(const float[:, :, ::1] responses, float[:, :, ::1] mirrored):
     require(responses.shape[0] == mirrored.shape[0] and responses.shape[1] == responses.shape[2] == MAP)
     require(mirrored.shape[1] == mirrored.shape[2] == MAP)
-    c_mirror(&responses[0, 0, 0], responses.shape[0], &mirrored[0, 0, 0])
+    kernels.mirror(&responses[0, 0, 0], responses.shape[0], &mirrored[0, 0, 0])
 
 
 cdef class Bank:
@@ -245,7 +247,7 @@ def look(
     cdef float* responses = canvas + CANVAS * CANVAS
     cdef float* features = responses + maps
     with nogil:
-        c_draw_ink(&points[0, 0], points.shape[0], entries, canvas)
+        kernels.draw_ink(&points[0, 0], points.shape[0], entries, canvas)
         bank.c_gabor(canvas, responses)
         if bag.shape[0]:
             count = bank.c_pool(responses, features)
@@ -253,7 +255,7 @@ def look(
             fill_bag(words, count, idf, bag)
         kernels.embed(network.layers.data(), network.layers.size(), responses, &outputs[0, 0])
         if outputs.shape[0] == 2:
-            c_mirror(responses, 4, canvas)
+            kernels.mirror(responses, 4, canvas)
             kernels.embed(network.layers.data(), network.layers.size(), canvas, &outputs[1, 0])
 
 
@@ -275,14 +277,26 @@ cdef class Scorer:
             &nibbles[0, 0], &starts[0], &views[0], &counts[0], dense, quarter, words, views.shape[0]
         )
 
-    def score(self, const int32_t[::1] words, const float[::1] weights, const float[::1] by_count, float[::1] scores):
+    def score(
+        self,
+        const int32_t[::1] words,
+        const float[::1] weights,
+        const float[::1] by_count,
+        const float[:, ::1] norms,
+        float[:, ::1] scores,
+        float[::1] maxima,
+    ):
         cdef int i, count = words.shape[0]
         require(weights.shape[0] == count and by_count.shape[0] == 256)
-        require(scores.shape[0] == MAX_VIEWS >= 4 * <size_t>self.postings.quarter)
+        require(norms.shape[0] * norms.shape[1] <= 4 * <Py_ssize_t>self.postings.quarter <= MAX_VIEWS)
+        require(scores.shape[0] == maxima.shape[0] == norms.shape[0] and scores.shape[1] == norms.shape[1])
         for i in range(count):
             require(0 <= words[i] < self.postings.words)
         with nogil:
-            kernels.score(self.postings, &words[0], &weights[0], count, &by_count[0], &scores[0])
+            kernels.score(
+                self.postings, &words[0], &weights[0], count, &by_count[0], &norms[0, 0], norms.shape[0], norms.shape[1],
+                &scores[0, 0], &maxima[0],
+            )
 
 
 include "ranking.pxi"

@@ -105,9 +105,11 @@ def test_postings(views, dense):
     postings = Postings(invert(counts, dense))
     words = np.flatnonzero(rng.random(150) < 0.7).astype(np.int32)
     weights = rng.uniform(0.5, 1, len(words)).astype(np.float32)
-    scores = postings.score(words, weights, BY_COUNT)
-    np.testing.assert_allclose(scores[:views], np.sqrt(counts[:, words].astype(float)) @ weights, rtol=0.005)
-    assert not scores[views:].any()
+    norms = rng.uniform(0.5, 1, (max(1, views // 10), min(views, 10))).astype(np.float32)
+    scores, maxima = postings.score(words, weights, BY_COUNT, norms)
+    sums = np.sqrt(counts[:, words].astype(float)) @ weights
+    np.testing.assert_allclose(scores, sums.reshape(norms.shape) * norms, rtol=0.005)
+    assert (maxima == scores.max(axis=1)).all()
     some = rng.permutation(views)[:50]
     assert (postings.counts(some) == counts[some]).all()
 
@@ -115,7 +117,8 @@ def test_postings(views, dense):
 def test_damaged_postings_stay_inside_their_arrays():
     arrays = invert(np.ones((5, 4), np.uint8), 0)
     arrays["starts"][1:], arrays["views"][:] = 2**32 - 1, 2**16 - 1
-    assert not Postings(arrays).score(np.arange(4, dtype=np.int32), np.ones(4, np.float32), BY_COUNT).any()
+    ones = np.ones((5, 4), np.float32)
+    assert not Postings(arrays).score(np.arange(4, dtype=np.int32), ones[0], BY_COUNT, ones).views.any()
 
 
 def test_a_look_is_the_stages_in_turn():

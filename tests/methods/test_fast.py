@@ -48,7 +48,7 @@ def test_a_mirrored_sketch_scores_the_same(index):
     plain, mirrored = (
         {h.id: h.score for h in index.search(p, 99)} for p in (CHAIR.pixels, CHAIR.pixels[:, ::-1])
     )
-    assert mirrored == pytest.approx(plain, abs=0.03)
+    assert mirrored == pytest.approx(plain, abs=0.03 * np.ptp(list(plain.values())))
 
 
 def test_a_hit_is_seen_upright(index):

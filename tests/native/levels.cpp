@@ -46,13 +46,19 @@ static std::map<std::string, Floats> run(const Kernels& kernels) {
     const uint32_t starts[] = {0, 10, 20, 30, 40};
     const int32_t asked[] = {2, 0, 3};
     kernels.score({nibbles.data(), starts, views.data(), packed.data(), 3, 64, 4, 40}, asked, words.data(), 3, by_count.data(),
-                  (out["score"] = Floats(MAX_VIEWS)).data());
+                  words.data(), 5, 51, (out["score"] = Floats(255)).data(), (out["maxima"] = Floats(5)).data());
 
     auto codes = filled(byte, 3 * 5 * 128, 128);
     const uint8_t* rows[] = {codes.data() + 2 * 5 * 128, codes.data()};
     int64_t best[2];
     kernels.dots(rows, 2, 128, packed.data(), (out["dots"] = Floats(2)).data());
     kernels.blend(rows, 2, 5, 128, packed.data(), 64, 50'000, (out["blend"] = Floats(2)).data(), best);
+
+    std::vector<uint8_t> page(40 * 40, 255);
+    for (int i = 0; i < 32 * 6; i++) page[(4 + i / 6) * 40 + 5 + i / 9 + i % 6] = uint8_t(i / 2);
+    Floats ink(4 * page.size());
+    const float turn[] = {.8f, .6f, -.6f, .8f};
+    kernels.draw_ink(ink.data(), kernels.find_ink(page.data(), 40, 40, ink.data()), turn, (out["draw"] = Floats(CANVAS * CANVAS)).data());
 
     Floats depth(64 * 64, 1);
     for (int y = 10; y < 50; y++)

@@ -23,7 +23,7 @@ ARM, EMULATOR = "aarch64-linux-gnu-g++", ["qemu-aarch64"]
 def test_every_level_agrees_with_the_portable_one(tmp_path, compiler, flags, runner):
     if missing := [program for program in (compiler, *runner) if not shutil.which(program)]:
         pytest.skip(f"needs {' and '.join(missing)}")
-    sources = [HERE / "levels.cpp", NATIVE / "dispatch.cpp", NATIVE / "ink.cpp"]
+    sources = [HERE / "levels.cpp", NATIVE / "dispatch.cpp"]
     subprocess.run(
         [compiler, "-std=c++17", "-O2", *flags, "-I", NATIVE, *sources, "-o", tmp_path / "levels"], check=True
     )

@@ -4,10 +4,11 @@
 
 #include "dots.hpp"
 #include "gabor.hpp"
+#include "ink.hpp"
 #include "lines.hpp"
 #include "network.hpp"
 #include "pooling.hpp"
 #include "postings.hpp"
 #include "quantise.hpp"
 
-constexpr Kernels KERNELS{NAME, gabor, pool, quantise, embed, score, dots, blend, trace};
+constexpr Kernels KERNELS{NAME, profile_ink, find_ink, draw_ink, gabor, mirror, pool, quantise, embed, score, dots, blend, trace};

@@ -135,3 +135,11 @@ inline void gabor(const float* ink, const float* gains, const int32_t* centres, 
     Floats scale = floats(total(squares) > 0 ? total(sum) / total(squares) : 0);
     for (float* at = responses; at < end; at += LANES) store(at, mul(load(at), scale));
 }
+
+// The responses (filters, MAP, MAP) of a drawing's mirror image: each map is flipped, and so is its angle.
+inline void mirror(const float* responses, int filters, float* mirrored) {
+    for (int f = 0; f < filters; f++) {
+        const float* from = responses + (filters - f) % filters * MAP * MAP;
+        for (int y = 0; y < MAP; y++) mirrored = std::reverse_copy(from + y * MAP, from + (y + 1) * MAP, mirrored);
+    }
+}

@@ -16,8 +16,8 @@ inline void encode_tile(const Vocabulary& vocabulary, const float* const (&featu
     }
 }
 
-inline int32_t nearest_survivor(const Vocabulary& vocabulary, const float* feature, const int32_t* scores,
-                                int32_t best, int32_t* survivors) {
+// Lists the words that score within the margin of the best, asks for them, and returns their number.
+inline int find_survivors(const Vocabulary& vocabulary, const int32_t* scores, int32_t best, int32_t* survivors) {
     Ints cut = ints(int32_t(uint32_t(best) - uint32_t(vocabulary.margin)));
     int count = 0;
     for (int first = 0; first < vocabulary.padded; first += 2 * LANES) {
@@ -26,6 +26,13 @@ inline int32_t nearest_survivor(const Vocabulary& vocabulary, const float* featu
         for (uint32_t mask = above(left, cut) | above(right, cut) << LANES; mask; mask &= mask - 1)
             survivors[count++] = first + lowest_bit(mask);
     }
+    for (int i = 0; i < count; i++)
+        for (int k = 0; k < vocabulary.length; k += 16) SBSR_PREFETCH(vocabulary.words + size_t(survivors[i]) * vocabulary.length + k);
+    return count;
+}
+
+inline int32_t nearest_survivor(const Vocabulary& vocabulary, const float* feature, const int32_t* survivors, int count) {
+    if (count == 1) return std::min(survivors[0], vocabulary.count - 1);
     int32_t nearest = 0;
     float shortest = INFINITY;
     for (int i = 0; i < count && survivors[i] < vocabulary.count; i++) {
@@ -46,7 +53,7 @@ inline int32_t nearest_survivor(const Vocabulary& vocabulary, const float* featu
 inline void quantise(const Vocabulary& vocabulary, const float* features, int count, int32_t* words) {
     const int padded = vocabulary.padded;
     int32_t* scores = scratch<int32_t>(0, size_t(TILE_ROWS) * padded);
-    int32_t* survivors = scratch<int32_t>(1, padded);
+    int32_t* survivors = scratch<int32_t>(1, size_t(TILE_ROWS) * padded);
     uint8_t codes[TILE_ROWS * CODE];
     for (int first = 0; first < count; first += TILE_ROWS) {
         const float* tile[TILE_ROWS];
@@ -74,7 +81,10 @@ inline void quantise(const Vocabulary& vocabulary, const float* features, int co
                 best[r] = larger(best[r], larger(sums[r][0], sums[r][1]));
             }
         }
+        int found[TILE_ROWS];
+        for (int r = 0; r < TILE_ROWS; r++)
+            found[r] = find_survivors(vocabulary, scores + r * padded, largest(best[r]), survivors + r * padded);
         for (int r = 0; r < TILE_ROWS && first + r < count; r++)
-            words[first + r] = nearest_survivor(vocabulary, tile[r], scores + r * padded, largest(best[r]), survivors);
+            words[first + r] = nearest_survivor(vocabulary, tile[r], survivors + r * padded, found[r]);
     }
 }

@@ -55,7 +55,13 @@ class Scorer:
         counts: NDArray[np.uint8],
     ) -> None: ...
     def score(
-        self, words: NDArray[np.int32], weights: _Floats, by_count: _Floats, scores: _Floats
+        self,
+        words: NDArray[np.int32],
+        weights: _Floats,
+        by_count: _Floats,
+        norms: _Floats,
+        scores: _Floats,
+        maxima: _Floats,
     ) -> None: ...
 
 def line_up(masks: Iterable[NDArray[np.bool_]], places: NDArray[np.int32]) -> int: ...

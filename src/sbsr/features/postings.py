@@ -1,7 +1,7 @@
 """The inverted index over the views of one segment."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,13 @@ from sbsr._native import kernels
 
 MAX_VIEWS = 2**16
 NIBBLE = 15
+
+
+class Similarities(NamedTuple):
+    views: NDArray[np.float32]
+    """(models, views)"""
+    models: NDArray[np.float32]
+    """The highest of each model's."""
 
 
 def invert(counts: NDArray[np.uint8], dense: int) -> dict[str, NDArray[Any]]:
@@ -53,16 +60,20 @@ class Postings:
         self.words = len(arrays["starts"]) - 1
 
     def score(
-        self, words: NDArray[np.int32], weights: NDArray[np.float32], by_count: NDArray[np.float32]
-    ) -> NDArray[np.float32]:
-        """For each view, the sum of each word's weight times `by_count[its count there]`.
+        self,
+        words: NDArray[np.int32],
+        weights: NDArray[np.float32],
+        by_count: NDArray[np.float32],
+        norms: NDArray[np.float32],
+    ) -> Similarities:
+        """For each view, its norm times the sum of each word's weight times `by_count[its count there]`.
 
         Words with columns must come first. Their terms are rounded to 8 bits in groups of 32, which is
         most precise with the words in order of weight.
         """
-        scores = np.empty(MAX_VIEWS, np.float32)
-        self._scorer.score(words, weights, by_count, scores)
-        return scores[: self.capacity]
+        found = Similarities(np.empty_like(norms), np.empty(len(norms), np.float32))
+        self._scorer.score(words, weights, by_count, norms, *found)
+        return found
 
     def counts(self, views: NDArray[np.intp]) -> NDArray[np.uint8]:
         """The word counts (views, words) of some distinct views."""

@@ -22,11 +22,6 @@ def ranked(scores: NDArray[np.float32], k: int) -> Positions:
     return positions
 
 
-def row_maxima(scores: NDArray[np.float32]) -> NDArray[np.float32]:
-    # Several times faster than max(axis=1) on short rows.
-    return np.maximum.reduceat(scores.ravel(), np.arange(0, scores.size, scores.shape[1]))
-
-
 class Lineup(Generic[Table]):
     """The eligible rows of all shelves, in one run."""
 

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Ids: TypeAlias = str | Iterable[str]
+BATCH = 8
 
 
 class Index:
@@ -156,11 +157,19 @@ class Index:
             raise UsageError("search_many takes a list of queries; use search for one")
         catalogue, shelves = self._begin(k, ids, folder, exclude)
 
-        def one(query: QueryLike) -> list[Hit]:
-            return catalogue.rank(prepare(query, text, route, catalogue), shelves, int(k))
+        def answer(batch: list[QueryLike]) -> list[list[Hit]]:
+            return [
+                catalogue.rank(prepare(query, text, route, catalogue), shelves, int(k)) for query in batch
+            ]
 
-        with ThreadPoolExecutor(usable_cores(), "sbsr-search") as pool:
-            return list(pool.map(one, queries))
+        # Handing over one query at a time would cost a tenth of a quick one.
+        queries, cores = list(queries), usable_cores()
+        size = min(BATCH, 1 + len(queries) // (8 * cores))
+        with ThreadPoolExecutor(cores, "sbsr-search") as pool:
+            batches = pool.map(
+                answer, (queries[first : first + size] for first in range(0, len(queries), size))
+            )
+            return [hits for batch in batches for hits in batch]
 
     def thumbnail(self, id: str) -> bytes:
         """A small picture of a model, as a WebP file."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sbsr.features.canvas import draw
 from sbsr.features.galif import Descriptor, GalifSettings
-from sbsr.features.postings import MAX_VIEWS, Postings, invert
+from sbsr.features.postings import MAX_VIEWS, Postings, Similarities, invert
 from sbsr.features.vocabulary import Vocabulary, compile_words
 from sbsr.features.weighting import WEIGHTINGS
 from sbsr.methods.contract import Arrays
@@ -61,15 +61,13 @@ class Bags:
         views = distinct[:, None] * table.norms.shape[1] + np.arange(table.norms.shape[1])
         return table.postings.counts(views.ravel()).reshape(*views.shape, len(self._idf))[places]
 
-    def similarities(self, counts: NDArray[np.uint8], tables: Sequence[BagTable]) -> list[Floats]:
+    def similarities(self, counts: NDArray[np.uint8], tables: Sequence[BagTable]) -> list[Similarities]:
         words = np.flatnonzero(counts)
         vector = self._by_count[counts[words]] * self._idf[words]
         weights = vector * self._idf[words] / max(np.sqrt(vector @ vector), np.float32(1e-9))
         order = np.lexsort((-weights, words >= self._dense))
         terms = words[order].astype(np.int32), weights[order], self._by_count
-        return [
-            postings.score(*terms)[: norms.size].reshape(norms.shape) * norms for postings, norms in tables
-        ]
+        return [postings.score(*terms, norms) for postings, norms in tables]
 
 
 def train_words(drawings: Sequence[Ink], recipe: GalifRecipe, descriptor: Local) -> dict[str, NDArray[Any]]:

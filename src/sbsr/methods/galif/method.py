@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sbsr.errors import UsageError
 from sbsr.features.canvas import ink_of
-from sbsr.features.postings import MAX_VIEWS
+from sbsr.features.postings import MAX_VIEWS, Similarities
 from sbsr.inputs.meshes import Geometry
 from sbsr.inputs.sketches import Sketch
 from sbsr.methods.contract import Arrays, Description, Match, Method, Query, Shelf, Signature
@@ -20,7 +20,7 @@ from sbsr.methods.galif.bags import Bags, train_words
 from sbsr.methods.galif.recipe import GalifRecipe, Global
 from sbsr.methods.galif.viewer import Viewer, sample_drawings, viewer_assets
 from sbsr.methods.galif.wholes import Wholes
-from sbsr.methods.ranking import Lineup, ranked, row_maxima
+from sbsr.methods.ranking import Lineup, ranked
 from sbsr.methods.stored import array, checking, shipped_arrays
 from sbsr.render.depth import depth_maps
 from sbsr.render.lines import Ink
@@ -45,8 +45,7 @@ class Scorer(Protocol):
     def pack(self, models: Sequence[NDArray[Any]]) -> dict[str, NDArray[Any]]: ...
     def load(self, arrays: Arrays, rows: int, views: int) -> Any: ...
     def unpack(self, table: Any, rows: NDArray[np.intp]) -> NDArray[Any]: ...
-    def similarities(self, row: NDArray[Any], tables: Sequence[Any], /) -> list[NDArray[np.float32]]:
-        """For each table, (models, views)."""
+    def similarities(self, row: NDArray[Any], tables: Sequence[Any], /) -> list[Similarities]: ...
 
 
 class GalifTable(NamedTuple):
@@ -168,10 +167,10 @@ class Galif(Method[GalifTable]):
             return []
         lineup, tables = Lineup(shelves), [shelf.table.views for shelf in shelves]
         by_view = [self._scorer.similarities(row, tables) for row in wanted]
-        scores = np.mean([lineup.select(list(map(row_maxima, parts))) for parts in by_view], axis=0)
+        scores = np.mean([lineup.select([part.models for part in parts]) for parts in by_view], axis=0)
         order = ranked(scores, k)
         poses = [
-            shelves[shelf].table.poses.item(row, by_view[0][shelf][row].argmax())
+            shelves[shelf].table.poses.item(row, by_view[0][shelf].views[row].argmax())
             for shelf, row in lineup.places[order].tolist()
         ]
         views = [self._views[pose % len(self._views)] for pose in poses]  # Even if damaged.

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbsr.features.canvas import draw
+from sbsr.features.postings import Similarities
 from sbsr.methods.contract import Arrays
 from sbsr.methods.galif.recipe import Global
 from sbsr.methods.stored import array
@@ -43,6 +44,7 @@ class Wholes:
     def unpack(self, table: WholeTable, rows: NDArray[np.intp]) -> Floats:
         return table.vectors[rows]
 
-    def similarities(self, vector: Floats, tables: Sequence[WholeTable]) -> list[Floats]:
+    def similarities(self, vector: Floats, tables: Sequence[WholeTable]) -> list[Similarities]:
         distances = (squares - 2 * (vectors @ vector) + vector @ vector for vectors, squares in tables)
-        return [1 / (1 + np.sqrt(np.maximum(squared, 0))) for squared in distances]
+        parts = (1 / (1 + np.sqrt(np.maximum(squared, 0))) for squared in distances)
+        return [Similarities(part, part.max(axis=1)) for part in parts]

@@ -1,14 +1,7 @@
 // Ink as points (x, y, darkness, kind), and its way onto the canvas. Drawings are mostly blank, so moving
 // the points is cheaper than resampling pixels, and it allows any turn.
-#include <algorithm>
-#include <cmath>
-#include <numeric>
 
-#include "kernels.hpp"
-#include "scratch.hpp"
-
-namespace sbsr {
-namespace {
+inline void draw_ink(const float* points, size_t count, const float* matrix, float* canvas);
 
 constexpr float FIRM = 0.25f;     // lighter ink than this does not count towards the crop
 constexpr float WIDEST = 3.3f;    // wider strokes are thinned: at 7.7 px the filters would not see them
@@ -17,7 +10,7 @@ constexpr int WORDS = CANVAS / 64;
 
 // Adds a tent of the given radius, at most MARGIN - 2, for each point. With a radius of one source pixel
 // this is bilinear interpolation.
-void splat(const float* points, size_t count, const float (&map)[6], float radius, float gain, float* canvas) {
+inline void splat(const float* points, size_t count, const float (&map)[6], float radius, float gain, float* canvas) {
     const int taps = int(std::ceil(2 * radius));
     for (const float* point = points; point < points + 4 * count; point += 4) {
         float x = map[0] * point[0] + map[1] * point[1] + map[2], y = map[3] * point[0] + map[4] * point[1] + map[5];
@@ -36,7 +29,7 @@ void splat(const float* points, size_t count, const float (&map)[6], float radiu
 
 // One pass of Guo and Hall's thinning, on 64 pixels at a time. Rows are padded by a word on either side.
 using Bitmap = uint64_t[CANVAS][WORDS + 2];
-void peel(const Bitmap& from, Bitmap& to, bool odd) {
+inline void peel(const Bitmap& from, Bitmap& to, bool odd) {
     for (int y = 1; y < CANVAS - 1; y++)
         for (int w = 1; w <= WORDS; w++) {
             auto west = [&](int row) { return from[row][w] << 1 | from[row][w - 1] >> 63; };
@@ -59,7 +52,7 @@ void peel(const Bitmap& from, Bitmap& to, bool odd) {
 
 // If strokes are too wide, draws their middle lines instead, fitted afresh so that the pen's width does
 // not shrink the drawing. A stroke's width is twice its area over its outline.
-void thin(float* canvas) {
+inline void thin(float* canvas) {
     float sums[16] = {}, squares[16] = {};
     for (const float* at = canvas; at < canvas + CANVAS * CANVAS; at += 16)
         for (int i = 0; i < 16; i++) {
@@ -99,11 +92,9 @@ void thin(float* canvas) {
     draw_ink(points, (next - points) / 4, same, canvas);
 }
 
-}  // namespace
-
 // Writes the darkest ink of each row and column, and returns how many pixels have `least` or more.
-int profile_ink(const uint8_t* __restrict pixels, int height, int width, uint8_t least, uint8_t* __restrict rows,
-                uint8_t* __restrict columns) {
+inline int profile_ink(const uint8_t* SBSR_RESTRICT pixels, int height, int width, uint8_t least, uint8_t* SBSR_RESTRICT rows,
+                uint8_t* SBSR_RESTRICT columns) {
     int count = 0;
     std::fill_n(columns, width, uint8_t(0));
     for (int y = 0; y < height; y++, pixels += width) {
@@ -120,7 +111,7 @@ int profile_ink(const uint8_t* __restrict pixels, int height, int width, uint8_t
 }
 
 // Writes a point for each pixel that is not white, and returns their number.
-int find_ink(const uint8_t* pixels, int height, int width, float* points) {
+inline int find_ink(const uint8_t* pixels, int height, int width, float* points) {
     int count = 0;
     for (int y = 0; y < height; y++, pixels += width)
         for (int first = 0; first < width; first += 8) {
@@ -136,7 +127,7 @@ int find_ink(const uint8_t* pixels, int height, int width, float* points) {
 
 // Applies a 2 x 2 matrix to points that lie about one unit apart, then crops, centres and scales them to
 // fill the canvas inside its margin. The centre is pixel 127, about which the responses are symmetric.
-void draw_ink(const float* points, size_t count, const float* matrix, float* canvas) {
+inline void draw_ink(const float* points, size_t count, const float* matrix, float* canvas) {
     std::fill_n(canvas, CANVAS * CANVAS, 0.f);
     float darkest = 0;
     for (size_t i = 0; i < count; i++) darkest = std::max(darkest, points[4 * i + 2]);
@@ -155,13 +146,3 @@ void draw_ink(const float* points, size_t count, const float* matrix, float* can
     splat(points, count, map, radius, scale * scale / (radius * radius * radius * radius), canvas);
     if (points[3] == 0) thin(canvas);  // traced lines, of kinds above 0, have no width
 }
-
-// The responses (filters, MAP, MAP) of a drawing's mirror image: each map is flipped, and so is its angle.
-void mirror(const float* responses, int filters, float* mirrored) {
-    for (int f = 0; f < filters; f++) {
-        const float* from = responses + (filters - f) % filters * MAP * MAP;
-        for (int y = 0; y < MAP; y++) mirrored = std::reverse_copy(from + y * MAP, from + (y + 1) * MAP, mirrored);
-    }
-}
-
-}  // namespace sbsr
