@@ -10,23 +10,27 @@ import sys
 import tempfile
 from pathlib import Path
 
-from sbsr import Index, Sketch
+from sbsr import Index, Sketch, Sketch3D
 from sbsr.store.manifest import FORMAT_VERSION, LOCK
 from tests import toy
 from tests.indexes import write_shapes
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SQUARE = [[[0, 0], [9, 0], [9, 9], [0, 9], [0, 0]]]
+HOOK = [[[0, 0, 0], [9, 0, 0], [9, 5, 0], [7, 5, 2]]]
 
 
 def answers(index, base):
     """All that must stay the same, as JSON values."""
-    queries = {"model": index["boxes/brick.off"], "sketch": Sketch.from_strokes(SQUARE)}
+    in_air = index.info().method == "shape-histogram"
+    sketch = Sketch3D.from_strokes(HOOK) if in_air else Sketch.from_strokes(SQUARE)
+    queries = {"model": index["boxes/brick.off"], "sketch": sketch}
     return {
         "paths": {model.id: model.path.relative_to(base).as_posix() for model in index},
         "thumbnails": {model.id: len(index.thumbnail(model.id)) for model in index},
         "scores": {
-            name: {hit.id: hit.score for hit in index.search(query)} for name, query in queries.items()
+            name: {hit.id: hit.score for hit in index.search(query, route="instant")}
+            for name, query in queries.items()
         },
     }
 
