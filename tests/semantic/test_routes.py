@@ -60,8 +60,14 @@ def test_hits_tell_the_route_that_was_chosen(index, built):
 def test_a_traced_model_stays_on_the_first_page_whatever_it_is_taken_to_mean():
     meanings, likeness = np.arange(50, dtype=np.float32), np.full(50, 0.7, np.float32)
     likeness[1] = 0.3
-    order = ranked(with_shapes(meanings, Scores(-meanings / 100, likeness), 40), 10).tolist()
+    order = ranked(with_shapes(meanings, 10, Scores(-meanings / 100, likeness), 20), 10).tolist()
     assert order[:6] == [49, 48, 47, 46, 45, 44] and {0, 2} <= set(order) and 1 not in order
+
+
+def test_a_meaning_that_fits_nothing_well_leaves_the_order_to_the_shape():
+    shaped, meanings = Scores(np.float32([0.2, 0]), np.zeros(2, np.float32)), np.float32([-0.5, 0])
+    assert with_shapes(meanings + 8, 10, shaped, 20).argmax() == 1
+    assert with_shapes(meanings + 1, 10, shaped, 20).argmax() == 0
 
 
 def test_strokes_in_the_air_are_searched_and_indexed(old, tmp_path_factory):

@@ -30,7 +30,7 @@ from sbsr.methods.stored import checking, shipped_arrays
 if TYPE_CHECKING:
     from sbsr.methods.fast.subjects import MeshSubject, StrokeSubject
 
-WEIGHTS = {"sketches": 10.0, "air": 10.0, "example": 4.0, "instant": 2.0, "text": 12.0, "traced": 40.0}
+WEIGHTS = {"sketches": 10.0, "air": 10.0, "example": 4.0, "instant": 2.0, "text": 12.0, "traced": 20.0}
 """Of each query's meaning, and of a traced outline, beside a weight of 1 for `fast`'s score."""
 MAX_TEXT = 1000
 
@@ -90,7 +90,8 @@ class Semantic(Fast):
             probe = probe._replace(kind=np.zeros_like(probe.kind), blend=probe.blend._replace(neighbours=0))
         shortlisted = shortlist_size(len(lineup))
         if isinstance(query, Sketch) and not text:
-            scores = with_shapes(scores, score(probe, lineup, shortlisted), self._weights["traced"])
+            weight = self._weights["sketches" if route == "full" else "instant"]
+            scores = with_shapes(scores, weight, score(probe, lineup, shortlisted), self._weights["traced"])
         else:
             scores = score(probe, lineup, shortlisted, scores).total
         return matches(probe, lineup, scores, k)

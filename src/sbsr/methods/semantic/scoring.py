@@ -11,7 +11,7 @@ from sbsr.methods.semantic.bridge import WIDTH
 
 MEANING = Field("meaning", 1, WIDTH, 64, 300)
 CANDIDATES, NEIGHBOURS, STEPS, FLOW = 384, 16, 4, 0.75
-EXACT_POWER, CLOSE, SPARED, FIRST_PAGE = 12, 0.6, 3, 10
+SURE, EXACT_POWER, CLOSE, SPARED, FIRST_PAGE = 0.6, 10, 0.6, 3, 10
 
 
 def cosines(meaning: Floats, lineup: Lineup[Arrays]) -> Floats:
@@ -42,13 +42,15 @@ def diffused(scores: Floats, lineup: Lineup[Arrays]) -> Floats:
     return result
 
 
-def with_shapes(meanings: Floats, shaped: Scores, traced: float) -> Floats:
+def with_shapes(meanings: Floats, weight: float, shaped: Scores, traced: float) -> Floats:
     """Add `fast`'s scores for a sketch, so that a faithful drawing still finds the very model.
 
-    A model that it all but traces gains up to `traced`. And since a model's meaning may be misread, the
-    first few by `fast` alone are kept among the first ten, if they are close in shape.
+    The meanings, which come with a `weight`, count for less if even the best fits poorly, as with half a
+    drawing. A model that is all but traced gains up to `traced`. And since a model's meaning may be misread,
+    the first few by `fast` alone are kept among the first ten, if they are close in shape.
     """
-    scores: Floats = meanings + shaped.total + traced * shaped.likeness**EXACT_POWER
+    trust = min(1, max(0, float(meanings.max()) / (SURE * weight)))
+    scores: Floats = trust * meanings + shaped.total + traced * shaped.likeness**EXACT_POWER
     spared = ranked(shaped.total, SPARED)
     spared = spared[shaped.likeness[spared] > CLOSE]
     scores[spared] = np.maximum(scores[spared], scores[ranked(scores, FIRST_PAGE - SPARED)[-1]])
