@@ -41,8 +41,8 @@ static std::map<std::string, Floats> run(const Kernels& kernels) {
     kernels.embed(layers, 3, filled(.01f, 4 * MAP * MAP, 100).data(), (out["embed"] = Floats(32)).data());
 
     auto nibbles = filled(uint16_t(1), 3 * 64, 65536), views = filled(uint16_t(1), 40, 256);
-    auto by_count = filled(.1f, 256, 10);
-    by_count[15] = 1;
+    Floats by_count(256);
+    for (int n = 0; n < 256; n++) by_count[n] = std::sqrt(float(n));
     const uint32_t starts[] = {0, 10, 20, 30, 40};
     const int32_t asked[] = {2, 0, 3};
     kernels.score({nibbles.data(), starts, views.data(), packed.data(), 3, 64, 4, 40}, asked, words.data(), 3, by_count.data(),

@@ -15,14 +15,16 @@ def plot_precision_recall(curves: Mapping[str, ArrayLike], path: str | os.PathLi
     """Draw labelled curves of precision at `RECALLS`, in the format that the suffix of `path` names."""
     from matplotlib.figure import Figure  # Not pyplot, which would choose a back end for the whole process.
 
-    figure = Figure(figsize=(6, 4.5), dpi=150, layout="constrained")
+    figure = Figure(figsize=(6, 5), dpi=150, layout="constrained")
     axes = figure.subplots()
     lines = [
         axes.plot(RECALLS, curve, marker="o", markersize=3, clip_on=False)[0] for curve in curves.values()
     ]
     axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="Recall", ylabel="Precision")
     axes.grid(alpha=0.3)
-    for text in axes.legend(lines, list(curves), frameon=False).get_texts():
+    for text in figure.legend(
+        lines, list(curves), frameon=False, loc="outside lower center", ncols=min(3, len(lines))
+    ).get_texts():
         text.set_parse_math(False)
     try:
         figure.savefig(path)
