@@ -167,6 +167,17 @@ class Site:
         web = partial(self.upload, path) if path.stat().st_size < 2**27 else None
         return Row(task, *baseline, partial(self.index.search, path), command("query", self.path, path), web)
 
+    def text_row(self, task, baseline):
+        texts = (f"a chair {number} cm tall" for number in itertools.count())  # A repeated one is remembered.
+        cli = command("query", self.path, "--text", "a tall chair")
+        return Row(
+            task,
+            *baseline,
+            lambda: self.index.search(text=next(texts)),
+            cli,
+            lambda: self.post(text=next(texts)),
+        )
+
 
 def search_rows(sites, work, data):
     site, small = sites[1254], work / "256.png"
@@ -176,9 +187,7 @@ def search_rows(sites, work, data):
         models = f"{name:,} models" if isinstance(name, int) else f"`{other.index.info().method}`"
         yield other.file_row(f"256 px PNG, {models}", small, decoding(small))
         if other.index.info().method == "semantic":
-            text, cli = "a tall chair", partial(command, "query", other.path, "--text")
-            api = partial(other.index.search, text=text)
-            yield Row(f"text, {models}", *plain, api, cli(text), partial(other.post, text=text))
+            yield other.text_row(f"text, {models}", plain)
     pictures = {
         "1024.png": "1,024 px RGBA PNG",
         "12M.png": "12-megapixel PNG",

@@ -2,6 +2,8 @@
 
 The image-text model keeps each of these in a region of its own. So each loses its region's centre, and is
 then read through a list of everyday objects: the mean of the words that it resembles is added to it.
+
+Large products avoid `@`: it would wake the BLAS threads, whose spinning then halves the speed of torch's.
 """
 
 import numpy as np
@@ -87,8 +89,9 @@ class Bridge:
 
     def _pooled(self, embeddings: Floats, region: str) -> Floats:
         rows = unit_rows(embeddings - self._centres[region])
-        return unit_rows(softmax(CLARITY * (rows @ self._words.T).max(axis=1)) @ rows)
+        return unit_rows(softmax(CLARITY * np.vecdot(rows[:, None], self._words).max(axis=1)) @ rows)
 
     def _read(self, vector: Floats) -> Floats:
-        read: Floats = softmax(SHARPNESS * (self._words @ vector)) @ self._words
+        chances = softmax(SHARPNESS * np.vecdot(self._words, vector))
+        read: Floats = np.einsum("w,wk", chances, self._words)
         return read

@@ -29,7 +29,7 @@ def diffused(scores: Floats, lineup: Lineup[Arrays]) -> Floats:
     rows = [lineup.tables[shelf][MEANING.name][row] for shelf, row in lineup.places[chosen].tolist()]
     # Whole numbers, whose products are exact, so that equal models stay equal.
     codes = np.concatenate(rows) - np.float32(MEANING.zero)
-    likeness = (codes @ codes.T).astype(np.float64)
+    likeness = np.vecdot(codes[:, None], codes).astype(np.float64)  # Not `@`: see bridge.py.
     place = max(len(chosen) - NEIGHBOURS - 1, 0)
     near = likeness >= np.partition(likeness, place, axis=1)[:, place, None]
     links = np.power(likeness.clip(1), 3, out=np.eye(len(chosen)), where=near & near.T)
