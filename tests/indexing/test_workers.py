@@ -28,7 +28,8 @@ def is_running(pid):
         return False
 
 
-def test_a_call_runs_in_a_quiet_single_threaded_process_that_is_reused(capfd):
+def test_a_call_runs_in_a_quiet_single_threaded_process_that_is_reused(capfd, monkeypatch):
+    monkeypatch.delenv("LP_NUM_THREADS", raising=False)
     workers.dismiss()
     pid = workers.call(os.getpid)
     assert workers.call(print, "chatter") is None and capfd.readouterr() == ("", "")
