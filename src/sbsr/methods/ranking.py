@@ -11,8 +11,6 @@ from sbsr.methods.contract import Match, Shelf, Table
 from sbsr.render.views import View
 
 Positions = NDArray[np.int64]
-Places = NDArray[np.int32]
-"""Rows of a shelf's number and a row's number in it."""
 
 
 def ranked(scores: NDArray[np.float32], k: int) -> Positions:
@@ -29,7 +27,8 @@ class Lineup(Generic[Table]):
         self.tables = [shelf.table for shelf in shelves]
         self._masks = [shelf.eligible for shelf in shelves]
         places = np.empty((sum(map(len, self._masks)), 2), np.int32)
-        self.places: Places = places[: kernels.line_up(self._masks, places)]
+        self.places = places[: kernels.line_up(self._masks, places)]
+        """The number of each one's shelf, and of its row there."""
 
     def __len__(self) -> int:
         return len(self.places)

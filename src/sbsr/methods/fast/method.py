@@ -111,11 +111,8 @@ class Fast(Method[Arrays]):
 
             subject = StrokeSubject(query)
             drawings, shares = subject.telling_drawings()
-            looks, proportions, blend = (
-                list(map(encoder.glance, drawings)),
-                subject.spreads,
-                self._blends["air"],
-            )
+            looks = list(map(encoder.glance, drawings))
+            proportions, blend = subject.spreads, self._blends["air"]
         return Probe(
             encoder.kind(looks, shares), encoder.shapes(looks), shares, looks[0].words, proportions, blend
         )
