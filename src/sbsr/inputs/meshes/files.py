@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -184,7 +185,9 @@ def _blame(source: Source) -> Iterator[None]:
         yield
     except Exception as error:  # Damaged input makes the libraries raise anything.
         explained = _explain(source, error)
-        raise type(explained)(f"{source.label}: {' '.join(str(explained).split())}") from error
+        named = copy(explained)
+        named.args = (f"{source.label}: {' '.join(str(explained).split())}",)
+        raise named from error
 
 
 def _explain(source: Source, error: Exception) -> MeshError:

@@ -33,6 +33,14 @@ class Mesh(NamedTuple):
         return Mesh(self.vertices[used], (np.cumsum(used, dtype=np.int32) - 1)[self.faces])
 
 
+class Part(NamedTuple):
+    """The faces from `start` up to `stop`, and the file's name for them, after its ancestors' and a "/"."""
+
+    name: str
+    start: int
+    stop: int
+
+
 @dataclass(frozen=True, eq=False)
 class Geometry:
     """A surface that can be drawn. Anything else raises `MeshError`.
@@ -43,6 +51,14 @@ class Geometry:
 
     vertices: Vertices
     faces: Integers
+    millimetres: float | None = None
+    """The length of one coordinate unit, if the format has a unit."""
+    up: tuple[float, float, float] | None = None
+    """The up axis in these coordinates, if the format or the file states one."""
+    parts: tuple[Part, ...] = ()
+    """The named ranges of faces, in order and not overlapping. Faces without a name are in none."""
+    reconstructed: bool = False
+    """Whether the surface was made from a cloud of points."""
 
     def __post_init__(self) -> None:
         vertices: Vertices = np.asarray(self.vertices)

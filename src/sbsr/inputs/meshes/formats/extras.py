@@ -3,17 +3,18 @@
 from importlib import import_module
 from types import ModuleType
 
-from sbsr.errors import DependencyError, MeshError
+from sbsr.errors import DependencyError
+from sbsr.inputs.meshes.skipping import SkippedError
 
 
-class MissingReaderError(MeshError, DependencyError):
+class MissingReaderError(SkippedError, DependencyError):
     """This one file needs an extra. The files around it can still be read."""
 
 
-def require(module: str, extra: str, purpose: str) -> ModuleType:
+def require(module: str, extra: str, kind: str) -> ModuleType:
+    """Import the decoder for a `kind` of file."""
     try:
         return import_module(module)
     except ImportError as error:
-        raise MissingReaderError(
-            f'{purpose} needs the {extra} extra ({error}); run `pip install ".[{extra}]"` in a clone of sbsr'
-        ) from error
+        cure = f'run `pip install ".[{extra}]"` in a clone of sbsr'
+        raise MissingReaderError(f"{kind} needs the {extra} extra ({error}); {cure}", kind, cure) from error
