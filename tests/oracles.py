@@ -112,3 +112,29 @@ def fast_scores(probe, summaries, shapes, bags, proportions, shortlisted, prior)
     kinds = summaries[:, : len(probe.kind)]
     consensus = kinds[np.argsort(-scores)[: min(8, shortlisted)]].mean(axis=0)
     return scores + listed * blend.neighbours * (kinds @ consensus).clip(0), likeness, views
+
+
+def depth_map(vertices, faces, wires, camera, size):
+    """By barycentric coordinates at every pixel. Also returns where rounding could decide a pixel."""
+    seen = vertices.astype(float) @ camera.T
+    low, high = seen[:, :2].min(axis=0), seen[:, :2].max(axis=0)
+    scale = (size - 14) / (high - low).max()
+    places = (seen[:, :2] - (low + high) / 2) * (scale, -scale) + (size - 1) / 2
+    points = np.column_stack([np.round(places * 256) / 256, 0.5 - seen[:, 2] / 2.5])
+    depth, doubtful = np.ones((size, size)), np.zeros((size, size), bool)
+    pixels = np.dstack([*np.mgrid[:size, :size][::-1], np.ones((size, size))])
+    for corners in points[faces]:
+        inverse = np.linalg.inv(np.column_stack([corners[:, :2], np.ones(3)]))
+        weights = pixels @ inverse
+        inside = (weights / np.linalg.norm(inverse[:2], axis=0)).min(axis=2)
+        depth = np.where(inside > 0, np.minimum(depth, weights @ corners[:, 2]), depth)
+        doubtful |= np.abs(inside) < 0.01
+    for ends in points[wires]:
+        axis = np.abs(ends[1, :2] - ends[0, :2]).argmax()
+        a, b = ends[ends[:, axis].argsort()]
+        for step in np.arange(np.ceil(a[axis]), b[axis]):
+            x, y, z = a + (b - a) * (step - a[axis]) / (b[axis] - a[axis])
+            depth[round(y), round(x)] = min(depth[round(y), round(x)], z + 2 / (2.5 * scale))
+            for shift in -0.01, 0.01:
+                doubtful[round(y + shift), round(x + shift)] |= min(abs(x % 1 - 0.5), abs(y % 1 - 0.5)) < 0.01
+    return depth, doubtful

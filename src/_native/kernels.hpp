@@ -41,6 +41,19 @@ struct Postings {
     size_t listed;
 };
 
+struct Mesh {
+    const float* columns;  // (3, vertices): every x, then every y, then every z
+    const int32_t *faces, *wires;  // (face_count, 3) and (wire_count, 2), all below `vertices`
+    size_t vertices, face_count, wire_count;  // vertices is a multiple of 16
+};
+
+struct Framing {
+    int side, border;  // in pixels; side is at least 16
+    float least;       // the smallest extent that is magnified to fill the picture
+    float span;        // the distance between depths 0 and 1
+    float setback;     // of wires behind their faces, in pixels
+};
+
 struct Kernels {
     const char* name;
     int (*profile_ink)(const uint8_t* pixels, int height, int width, uint8_t least, uint8_t* rows, uint8_t* columns);
@@ -58,6 +71,7 @@ struct Kernels {
     void (*blend)(const uint8_t* const* rows, size_t count, int views, int length, const uint8_t* weights, float zero,
                   float window, float* matches, int64_t* best);
     int (*trace)(const float* depth, int side, float range, float step, float crease, float* points);
+    void (*rasterise)(const Mesh& mesh, const float* camera, const Framing& framing, float* depth, float* fit);
 };
 
 // The levels that this processor can run, slowest first, and then null.

@@ -34,6 +34,16 @@ cdef extern from "kernels.hpp" namespace "sbsr" nogil:
         int dense, quarter, words
         size_t listed
 
+    cdef struct Mesh:
+        const float* columns
+        const int32_t* faces
+        const int32_t* wires
+        size_t vertices, face_count, wire_count
+
+    cdef struct Framing:
+        int side, border
+        float least, span, setback
+
     cdef cppclass Kernels:
         const char* name
         int profile_ink(const uint8_t*, int, int, uint8_t, uint8_t*, uint8_t*) nogil
@@ -48,6 +58,7 @@ cdef extern from "kernels.hpp" namespace "sbsr" nogil:
             const CPostings&, const int32_t*, const float*, int, const float*, const float*, int, int, float*, float*
         ) except + nogil
         int trace(const float*, int, float, float, float, float*) except + nogil
+        void rasterise(const Mesh&, const float*, const Framing&, float*, float*) except + nogil
 
     const Kernels* level(int)
     void c_find_regions "sbsr::find_regions"(const uint8_t*, int, int, bint, int32_t*) except +
@@ -300,3 +311,4 @@ cdef class Scorer:
 
 
 include "ranking.pxi"
+include "raster.pxi"

@@ -64,6 +64,13 @@ static std::map<std::string, Floats> run(const Kernels& kernels) {
     for (int y = 10; y < 50; y++)
         for (int x = 10; x < 50; x++) depth[y * 64 + x] = .5f + std::fabs(x - 30.2f) / 100;
     kernels.trace(depth.data(), 64, 100, 2, .77f, (out["trace"] = Floats(4 * 64 * 64)).data());
+
+    const auto columns = filled(.001f, 3 * 32, 500);
+    const auto corners = filled(1, 3 * 21, 32);
+    const float camera[] = {.8f, .6f, 0, -.6f, .8f, 0, 0, 0, 1};
+    float fit[3];
+    kernels.rasterise({columns.data(), corners.data(), corners.data() + 1, 32, 21, 19}, camera, {75, 7, .02f, 2.5f, 2},
+                      (out["rasterise"] = Floats(75 * 75)).data(), fit);
     return out;
 }
 

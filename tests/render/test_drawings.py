@@ -6,7 +6,6 @@ import trimesh
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from sbsr import DependencyError
 from sbsr._native.mesh import simplify
 from sbsr.inputs.meshes import Geometry
 from sbsr.render import depth
@@ -91,16 +90,6 @@ def test_a_dense_mesh_is_clustered_and_keeps_its_edges():
 def test_the_kernel_refuses_faces_with_no_extent_or_no_vertex(face):
     with pytest.raises(ValueError, match="face"):
         simplify(np.eye(3), np.array([face], np.int32), 100, 0.01)
-
-
-def test_without_opengl_the_message_names_the_package(monkeypatch):
-    def fail(*args, **options):
-        raise Exception("libEGL.so not loaded")
-
-    monkeypatch.setattr("moderngl.create_context", fail)
-    monkeypatch.setattr(depth, "_device", depth._Device())
-    with pytest.raises(DependencyError, match="libegl1"):
-        drawing(BOX)
 
 
 def test_a_shaded_picture_is_lit_from_above_on_a_clear_ground():

@@ -10,5 +10,7 @@
 #include "pooling.hpp"
 #include "postings.hpp"
 #include "quantise.hpp"
+#include "raster.hpp"
 
-constexpr Kernels KERNELS{NAME, profile_ink, find_ink, draw_ink, gabor, mirror, pool, quantise, embed, score, dots, blend, trace};
+constexpr Kernels KERNELS{NAME, profile_ink, find_ink, draw_ink, gabor, mirror, pool, quantise, embed, score, dots, blend, trace,
+                          rasterise};

@@ -6,9 +6,7 @@ inline float encode_activations(const float* values, int side, int channels, int
     const int row = side * channels, pitch = (side + 2 * border) * channels;
     Floats peaks = floats(1e-20f);
     for (int i = 0; i < side * row; i += LANES) peaks = larger(peaks, load(values + i));
-    float lanes[LANES];
-    store(lanes, peaks);
-    float step = *std::max_element(lanes, lanes + LANES) / 127;
+    float step = largest(peaks) / 127;
     std::memset(codes, 0, size_t(side + 2 * border) * pitch);
     for (int y = 0; y < side; y++)
         for (int i = 0; i < row; i += LANES)
@@ -62,10 +60,7 @@ inline void embed(const Layer* layers, int depth, const float* responses, float*
     for (int i = 0; i < MAP * MAP; i += LANES) {
         Floats a = root(load(responses + i)), b = root(load(responses + MAP * MAP + i));
         Floats c = root(load(responses + 2 * MAP * MAP + i)), d = root(load(responses + 3 * MAP * MAP + i));
-        store(values + 4 * i, zip_low(zip_low(a, c), zip_low(b, d)));
-        store(values + 4 * i + LANES, zip_high(zip_low(a, c), zip_low(b, d)));
-        store(values + 4 * i + 2 * LANES, zip_low(zip_high(a, c), zip_high(b, d)));
-        store(values + 4 * i + 3 * LANES, zip_high(zip_high(a, c), zip_high(b, d)));
+        store_interleaved(values + 4 * i, a, b, c, d);
     }
     int side = MAP, channels = 4;
     for (int i = 0; i < depth - 1; i++) {

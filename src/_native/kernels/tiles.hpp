@@ -17,6 +17,14 @@ SBSR_INLINE void store_transposed(float* to, size_t stride, Floats (&block)[LANE
     for (int i = 0; i < LANES; i++) store(to + i * stride, block[i]);
 }
 
+// Stores a0 b0 c0 d0 a1 b1 c1 d1 ...
+SBSR_INLINE void store_interleaved(float* to, Floats a, Floats b, Floats c, Floats d) {
+    store(to, zip_low(zip_low(a, c), zip_low(b, d)));
+    store(to + LANES, zip_high(zip_low(a, c), zip_low(b, d)));
+    store(to + 2 * LANES, zip_low(zip_high(a, c), zip_high(b, d)));
+    store(to + 3 * LANES, zip_high(zip_high(a, c), zip_high(b, d)));
+}
+
 // Where a column of a packed matrix starts. Its next four weights are 64 bytes on.
 inline const uint8_t* packed_column(const uint8_t* packed, int column, int depth) {
     return packed + size_t(column / 16) * 16 * depth + column % 16 * 4;

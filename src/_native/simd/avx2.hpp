@@ -20,6 +20,11 @@ inline Floats mul_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, 
 inline Floats root(Floats a) { return _mm256_sqrt_ps(a); }
 inline Floats larger(Floats a, Floats b) { return _mm256_max_ps(a, b); }
 inline Ints larger(Ints a, Ints b) { return _mm256_max_epi32(a, b); }
+inline Floats smaller(Floats a, Floats b) { return _mm256_min_ps(a, b); }
+inline Floats divide(Floats a, Floats b) { return _mm256_div_ps(a, b); }
+inline Floats ceiling(Floats a) { return _mm256_ceil_ps(a); }
+inline Ints mul_add(Ints a, Ints b, Ints c) { return _mm256_add_epi32(_mm256_mullo_epi32(a, b), c); }
+inline Ints to_ints(Floats a) { return _mm256_cvttps_epi32(a); }
 inline Floats to_floats(Ints a) { return _mm256_cvtepi32_ps(a); }
 
 inline float total(Floats a) {
@@ -32,12 +37,31 @@ inline int32_t total(Ints a) {
     half = _mm_add_epi32(half, _mm_shuffle_epi32(half, 0x4e));
     return _mm_cvtsi128_si32(_mm_add_epi32(half, _mm_shuffle_epi32(half, 0xb1)));
 }
+inline float largest(Floats a) {
+    __m128 half = _mm_max_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps(a, 1));
+    half = _mm_max_ps(half, _mm_movehl_ps(half, half));
+    return _mm_cvtss_f32(_mm_max_ss(half, _mm_movehdup_ps(half)));
+}
 inline int32_t largest(Ints a) {
     __m128i half = _mm_max_epi32(_mm256_castsi256_si128(a), _mm256_extracti128_si256(a, 1));
     half = _mm_max_epi32(half, _mm_shuffle_epi32(half, 0x4e));
     return _mm_cvtsi128_si32(_mm_max_epi32(half, _mm_shuffle_epi32(half, 0xb1)));
 }
 inline unsigned above(Ints a, Ints b) { return _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(a, b))); }
+inline unsigned below(Floats a, Floats b) { return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LT_OQ)); }
+inline Floats if_below(Floats a, Floats b, Floats then, Floats otherwise) {
+    return _mm256_blendv_ps(otherwise, then, _mm256_cmp_ps(a, b, _CMP_LT_OQ));
+}
+
+SBSR_INLINE void load_points(const float* const (&from)[LANES], Floats& x, Floats& y, Floats& z) {
+    Floats rows[4];
+    SBSR_UNROLL
+    for (int i = 0; i < 4; i++) rows[i] = _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(from[i])), _mm_loadu_ps(from[i + 4]), 1);
+    Floats front = _mm256_unpacklo_ps(rows[0], rows[1]), back = _mm256_unpacklo_ps(rows[2], rows[3]);
+    x = _mm256_shuffle_ps(front, back, 0x44);
+    y = _mm256_shuffle_ps(front, back, 0xee);
+    z = _mm256_shuffle_ps(_mm256_unpackhi_ps(rows[0], rows[1]), _mm256_unpackhi_ps(rows[2], rows[3]), 0x44);
+}
 
 inline Floats zip_low(Floats a, Floats b) {
     return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x20);

@@ -20,11 +20,35 @@ inline Floats mul_add(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, 
 inline Floats root(Floats a) { return _mm512_sqrt_ps(a); }
 inline Floats larger(Floats a, Floats b) { return _mm512_max_ps(a, b); }
 inline Ints larger(Ints a, Ints b) { return _mm512_max_epi32(a, b); }
+inline Floats smaller(Floats a, Floats b) { return _mm512_min_ps(a, b); }
+inline Floats divide(Floats a, Floats b) { return _mm512_div_ps(a, b); }
+inline Floats ceiling(Floats a) { return _mm512_roundscale_ps(a, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC); }
+inline Ints mul_add(Ints a, Ints b, Ints c) { return _mm512_add_epi32(_mm512_mullo_epi32(a, b), c); }
+inline Ints to_ints(Floats a) { return _mm512_cvttps_epi32(a); }
 inline Floats to_floats(Ints a) { return _mm512_cvtepi32_ps(a); }
 inline float total(Floats a) { return _mm512_reduce_add_ps(a); }
 inline int32_t total(Ints a) { return _mm512_reduce_add_epi32(a); }
+inline float largest(Floats a) { return _mm512_reduce_max_ps(a); }
 inline int32_t largest(Ints a) { return _mm512_reduce_max_epi32(a); }
 inline unsigned above(Ints a, Ints b) { return _mm512_cmpgt_epi32_mask(a, b); }
+inline unsigned below(Floats a, Floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
+inline Floats if_below(Floats a, Floats b, Floats then, Floats otherwise) {
+    return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), otherwise, then);
+}
+
+SBSR_INLINE void load_points(const float* const (&from)[LANES], Floats& x, Floats& y, Floats& z) {
+    Floats rows[4];
+    SBSR_UNROLL
+    for (int i = 0; i < 4; i++) {
+        rows[i] = _mm512_insertf32x4(_mm512_castps128_ps512(_mm_loadu_ps(from[i])), _mm_loadu_ps(from[i + 4]), 1);
+        rows[i] = _mm512_insertf32x4(rows[i], _mm_loadu_ps(from[i + 8]), 2);
+        rows[i] = _mm512_insertf32x4(rows[i], _mm_loadu_ps(from[i + 12]), 3);
+    }
+    Floats front = _mm512_unpacklo_ps(rows[0], rows[1]), back = _mm512_unpacklo_ps(rows[2], rows[3]);
+    x = _mm512_shuffle_ps(front, back, 0x44);
+    y = _mm512_shuffle_ps(front, back, 0xee);
+    z = _mm512_shuffle_ps(_mm512_unpackhi_ps(rows[0], rows[1]), _mm512_unpackhi_ps(rows[2], rows[3]), 0x44);
+}
 
 inline Floats zip_low(Floats a, Floats b) {
     return _mm512_permutex2var_ps(a, _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23), b);

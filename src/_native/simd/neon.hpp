@@ -23,14 +23,30 @@ inline Floats mul_add(Floats a, Floats b, Floats c) { return vfmaq_f32(c, a, b);
 inline Floats root(Floats a) { return vsqrtq_f32(a); }
 inline Floats larger(Floats a, Floats b) { return vmaxq_f32(a, b); }
 inline Ints larger(Ints a, Ints b) { return vmaxq_s32(a, b); }
+inline Floats smaller(Floats a, Floats b) { return vminq_f32(a, b); }
+inline Floats divide(Floats a, Floats b) { return vdivq_f32(a, b); }
+inline Floats ceiling(Floats a) { return vrndpq_f32(a); }
+inline Ints mul_add(Ints a, Ints b, Ints c) { return vmlaq_s32(c, a, b); }
+inline Ints to_ints(Floats a) { return vcvtq_s32_f32(a); }
 inline Floats to_floats(Ints a) { return vcvtq_f32_s32(a); }
 inline float total(Floats a) { return vaddvq_f32(a); }
 inline int32_t total(Ints a) { return vaddvq_s32(a); }
+inline float largest(Floats a) { return vmaxvq_f32(a); }
 inline int32_t largest(Ints a) { return vmaxvq_s32(a); }
 
-inline unsigned above(Ints a, Ints b) {
+inline unsigned to_bits(uint32x4_t mask) {
     static const uint32_t bits[] = {1, 2, 4, 8};
-    return vaddvq_u32(vandq_u32(vcgtq_s32(a, b), vld1q_u32(bits)));
+    return vaddvq_u32(vandq_u32(mask, vld1q_u32(bits)));
+}
+inline unsigned above(Ints a, Ints b) { return to_bits(vcgtq_s32(a, b)); }
+inline unsigned below(Floats a, Floats b) { return to_bits(vcltq_f32(a, b)); }
+inline Floats if_below(Floats a, Floats b, Floats then, Floats otherwise) { return vbslq_f32(vcltq_f32(a, b), then, otherwise); }
+
+inline void load_points(const float* const (&from)[LANES], Floats& x, Floats& y, Floats& z) {
+    Floats a = load(from[0]), b = load(from[1]), c = load(from[2]), d = load(from[3]);
+    x = vzip1q_f32(vzip1q_f32(a, c), vzip1q_f32(b, d));
+    y = vzip2q_f32(vzip1q_f32(a, c), vzip1q_f32(b, d));
+    z = vzip1q_f32(vzip2q_f32(a, c), vzip2q_f32(b, d));
 }
 
 inline Floats zip_low(Floats a, Floats b) { return vzip1q_f32(a, b); }

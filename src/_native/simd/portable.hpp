@@ -31,9 +31,16 @@ inline Floats mul_add(Floats a, Floats b, Floats c) { return add(mul(a, b), c); 
 inline Floats root(Floats a) { SBSR_EACH(Floats, std::sqrt(a.lane[i])); }
 inline Floats larger(Floats a, Floats b) { SBSR_EACH(Floats, std::max(a.lane[i], b.lane[i])); }
 inline Ints larger(Ints a, Ints b) { SBSR_EACH(Ints, std::max(a.lane[i], b.lane[i])); }
+inline Floats smaller(Floats a, Floats b) { SBSR_EACH(Floats, std::min(a.lane[i], b.lane[i])); }
+inline Floats divide(Floats a, Floats b) { SBSR_EACH(Floats, a.lane[i] / b.lane[i]); }
+inline Floats ceiling(Floats a) { SBSR_EACH(Floats, std::ceil(a.lane[i])); }
+inline Ints mul_add(Ints a, Ints b, Ints c) { SBSR_EACH(Ints, int32_t(uint32_t(a.lane[i]) * b.lane[i] + c.lane[i])); }
+// Towards zero. What does not fit gives any value.
+inline Ints to_ints(Floats a) { SBSR_EACH(Ints, std::fabs(a.lane[i]) < 2e9f ? int32_t(a.lane[i]) : 0); }
 inline Floats to_floats(Ints a) { SBSR_EACH(Floats, float(a.lane[i])); }
 inline float total(Floats a) { return std::accumulate(a.lane, a.lane + LANES, 0.f); }
 inline int32_t total(Ints a) { return std::accumulate(a.lane, a.lane + LANES, 0); }
+inline float largest(Floats a) { return *std::max_element(a.lane, a.lane + LANES); }
 inline int32_t largest(Ints a) { return *std::max_element(a.lane, a.lane + LANES); }
 
 // Bit i is set where a[i] > b[i].
@@ -41,6 +48,21 @@ inline unsigned above(Ints a, Ints b) {
     unsigned mask = 0;
     for (int i = 0; i < LANES; i++) mask |= unsigned(a.lane[i] > b.lane[i]) << i;
     return mask;
+}
+
+// Bit i is set where a[i] < b[i]. Here and in the next, a comparison with NaN is false.
+inline unsigned below(Floats a, Floats b) {
+    unsigned mask = 0;
+    for (int i = 0; i < LANES; i++) mask |= unsigned(a.lane[i] < b.lane[i]) << i;
+    return mask;
+}
+inline Floats if_below(Floats a, Floats b, Floats then, Floats otherwise) {
+    SBSR_EACH(Floats, a.lane[i] < b.lane[i] ? then.lane[i] : otherwise.lane[i]);
+}
+
+// Each lane from its own point of four floats.
+inline void load_points(const float* const (&from)[LANES], Floats& x, Floats& y, Floats& z) {
+    for (int i = 0; i < LANES; i++) x.lane[i] = from[i][0], y.lane[i] = from[i][1], z.lane[i] = from[i][2];
 }
 
 // a0 b0 a1 b1 ..., from the first or the second halves.

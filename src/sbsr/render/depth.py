@@ -1,125 +1,94 @@
-"""Depth maps from headless OpenGL. A context belongs to one thread, so each thread gets its own."""
+"""Depth maps, from OpenGL on a hardware GPU and from the native rasteriser anywhere else."""
 
 from __future__ import annotations
 
+import os
 import sys
-import threading
 from collections.abc import Iterator
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, NamedTuple
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sbsr.errors import DependencyError
-from sbsr.render.surface import Surface
+from sbsr.errors import UsageError
+from sbsr.render.depth_map import BORDER, DEPTH_SPAN, LEAST_EXTENT, WIRE_SETBACK, DepthMap
 
 if TYPE_CHECKING:
-    import moderngl
+    from sbsr.render.opengl import Device
+    from sbsr.render.surface import Surface
 
-BORDER = 7
-"""Empty pixels around the model."""
-DEPTH_SPAN = 2.5
-"""The distance between depths 0 and 1. A surface lies within the unit sphere."""
-WIRE_SETBACK = 2.0
-"""Wires are drawn this many pixels behind their faces, so that they show only where the faces are missed."""
+__all__ = ["DEPTH_SPAN", "DepthMap", "depth_maps", "needs_probe", "renderer", "without_opengl"]
 
-VERTEX_SHADER = """
-#version 330 core
-uniform mat4 to_clip;
-in vec3 position;
-void main() { gl_Position = vec4(position, 1) * to_clip; }
-"""
-FRAGMENT_SHADER = """
-#version 330 core
-void main() {}
-"""
+RENDERERS = ("auto", "native", "opengl")
+GPU_FILES = ("dri/renderD*", "nvidiactl", "dxg")
+"""In /dev on Linux: a GPU with an open driver, with NVIDIA's, and under WSL."""
 
-
-class DepthMap(NamedTuple):
-    depth: NDArray[np.float32]
-    """Rows run from the top. Larger is farther, and 1 is the background."""
-    scale: float
-    """Pixels in one unit of the surface."""
-    centre: NDArray[np.float64]
-    """The camera's x and y at the middle of the picture."""
-
-    @property
-    def range(self) -> float:
-        """Pixels in one unit of depth."""
-        return DEPTH_SPAN * self.scale
-
-
-class _Device(threading.local):
-    def __init__(self) -> None:
-        self.context: moderngl.Context | None = None
-        self.targets: dict[int, Any] = {}
-
-    def open(self) -> moderngl.Context:
-        if self.context is None:
-            import moderngl
-
-            backend: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
-            try:
-                self.context = moderngl.create_context(330, standalone=True, **backend)
-            except Exception as error:  # moderngl raises no narrower type
-                raise DependencyError(
-                    f"drawing meshes needs OpenGL 3.3 ({error}); install Mesa: on Debian or Ubuntu, "
-                    "`apt install libegl1 libgl1 libgl1-mesa-dri`"
-                ) from error
-            self.context.enable(moderngl.DEPTH_TEST)
-            self.program: Any = self.context.program(VERTEX_SHADER, FRAGMENT_SHADER)
-        return self.context
-
-    def target(self, size: int) -> Any:
-        if size not in self.targets:
-            context = self.open()
-            self.targets[size] = context.framebuffer(depth_attachment=context.depth_texture((size, size)))
-        return self.targets[size]
-
-
-_device = _Device()
+_opengl_allowed = ContextVar("opengl_allowed", default=True)
 
 
 def depth_maps(surface: Surface, cameras: NDArray[np.float64], size: int = 240) -> Iterator[DepthMap]:
     """Orthographic depth from each camera (n, 3, 3), with the model filling the picture."""
-    context, target = _device.open(), _device.target(size)
-    columns = np.ascontiguousarray(surface.vertices.T)
-    with ExitStack() as stack:
+    device = _device()
+    return device.depth_maps(surface, cameras, size) if device else _rasterised(surface, cameras, size)
 
-        def held(resource: Any) -> Any:
-            stack.callback(resource.release)
-            return resource
 
-        content = [(held(context.buffer(surface.vertices)), "3f", "position")]
-        passes = [
-            (
-                held(
-                    context.vertex_array(_device.program, content, held(context.buffer(corners)), mode=mode)
-                ),
-                setback,
-            )
-            for corners, mode, setback in (
-                (surface.faces, context.TRIANGLES, 0.0),
-                (surface.wires, context.LINES, WIRE_SETBACK),
-            )
-            if len(corners)
-        ]
-        for camera in cameras:
-            projected = camera[:2].astype(np.float32) @ columns
-            low, high = projected.min(axis=1), projected.max(axis=1)
-            scale = (size - 2 * BORDER) / max(float((high - low).max()), 0.02)
-            centre = (low + high).astype(np.float64) / 2
-            # Y is flipped so that OpenGL's bottom-up rows come back from the top.
-            factors = np.array([2 * scale / size, -2 * scale / size, -2 / DEPTH_SPAN])
-            to_clip = np.eye(4, dtype=np.float32)
-            to_clip[:3, :3], to_clip[:2, 3] = factors[:, None] * camera, -factors[:2] * centre
-            target.use()
-            target.clear()
-            for primitives, setback in passes:
-                to_clip[2, 3] = 2 * setback / (scale * DEPTH_SPAN)
-                _device.program["to_clip"].write(to_clip)
-                primitives.render()
-            depth = np.empty((size, size), np.float32)
-            target.depth_attachment.read_into(depth)
-            yield DepthMap(depth, scale, centre)
+def renderer() -> str:
+    """What draws meshes, for people to read. Where `needs_probe()`, this opens an OpenGL context."""
+    device = _device()
+    return f"OpenGL on {device.name}" if device else "native rasteriser"
+
+
+def needs_probe() -> bool:
+    """Whether OpenGL will be tried. Loading it takes longer than describing a model, even to find no GPU."""
+    choice = _choice()
+    return _opengl_allowed.get() and (choice == "opengl" or (choice == "auto" and _may_have_gpu()))
+
+
+@contextmanager
+def without_opengl() -> Iterator[None]:
+    """Use the native rasteriser in this thread, whose OpenGL context may belong to the host program."""
+    token = _opengl_allowed.set(False)
+    try:
+        yield
+    finally:
+        _opengl_allowed.reset(token)
+
+
+def _choice() -> str:
+    choice = os.environ.get("SBSR_RENDERER", "").strip().lower() or "auto"
+    if choice not in RENDERERS:
+        raise UsageError(f"SBSR_RENDERER is {choice!r}; set it to one of {', '.join(RENDERERS)}")
+    return choice
+
+
+@cache
+def _may_have_gpu() -> bool:
+    return sys.platform != "linux" or any(any(Path("/dev").glob(pattern)) for pattern in GPU_FILES)
+
+
+def _device() -> Device | None:
+    if not needs_probe():
+        return None
+    from sbsr.render import opengl
+
+    return opengl.any_device() if _choice() == "opengl" else opengl.hardware_device()
+
+
+def _rasterised(surface: Surface, cameras: NDArray[np.float64], size: int) -> Iterator[DepthMap]:
+    for camera in np.ascontiguousarray(cameras, np.float32):
+        depth = _aligned_square(size)
+        scale, *centre = surface.rasteriser.draw(
+            camera, BORDER, LEAST_EXTENT, DEPTH_SPAN, WIRE_SETBACK, depth
+        )
+        yield DepthMap(depth, scale, np.array(centre))
+
+
+def _aligned_square(size: int) -> NDArray[np.float32]:
+    """It starts on a cache line, so that no vector straddles two."""
+    room = np.empty(size * size + 16, np.float32)
+    start = -room.ctypes.data % 64 // 4
+    return room[start : start + size * size].reshape(size, size)

@@ -12,6 +12,7 @@ from PIL import Image, ImageFilter
 
 from sbsr.errors import UsageError
 from sbsr.inputs.meshes import Geometry, read_geometry
+from sbsr.render.depth import without_opengl
 from sbsr.render.lines import Ink
 from sbsr.render.styles import Style, styled_drawings
 from sbsr.render.surface import prepare
@@ -29,7 +30,7 @@ def draw_lines(
     style: Style = "creases",
     size: int = 512,
 ) -> list[Image.Image]:
-    """A square picture, black on white, for each view. This opens an OpenGL context in the calling thread.
+    """A square picture, black on white, for each view.
 
     A view is a `View`, such as a hit's, or the azimuth and elevation in degrees about a Y-up model.
     """
@@ -48,9 +49,9 @@ def draw_lines(
         mesh = read_geometry(mesh)
     surface = prepare(mesh if isinstance(mesh, Geometry) else Geometry.from_trimesh(mesh))
     # Lines are traced at twice the size, so that reducing them leaves smooth edges.
-    return [
-        _picture(ink, 2 * size).reduce(2) for ink in styled_drawings(surface, cameras, style, size=2 * size)
-    ]
+    with without_opengl():
+        drawings = styled_drawings(surface, cameras, style, size=2 * size)
+        return [_picture(ink, 2 * size).reduce(2) for ink in drawings]
 
 
 def _picture(ink: Ink, size: int) -> Image.Image:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sbsr._native.kernels import Rasteriser
 from sbsr._native.mesh import simplify
 from sbsr.errors import MeshError
 
@@ -27,6 +29,14 @@ class Surface:
     faces: NDArray[np.int32]
     wires: NDArray[np.int32]
     """Vertex pairs along boundaries and along parts that may be thinner than a pixel."""
+
+    @cached_property
+    def rasteriser(self) -> Rasteriser:
+        """The mesh as the native rasteriser takes it, with the last vertex repeated to fill a vector."""
+        count = len(self.vertices)
+        columns = np.empty((3, count + -count % 16), np.float32)
+        columns[:, :count], columns[:, count:] = self.vertices.T, self.vertices[-1:].T
+        return Rasteriser(columns, self.faces, self.wires)
 
     def sample(self, count: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """Points spread evenly by area, and their unit normals, whose signs mean nothing."""

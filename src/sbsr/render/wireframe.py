@@ -1,4 +1,4 @@
-"""Flat pictures of 3D sketches. They need no OpenGL."""
+"""Flat pictures of 3D sketches."""
 
 import io
 
