@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -61,12 +62,35 @@ def test_more_results_are_those_of_the_sketch_that_was_searched():
     assert board.command(Command.MORE).hits == [1] * 10
 
 
-def test_reset_can_be_undone_and_so_can_undo(board):
+def test_undo_takes_back_the_last_stroke_or_reset(board):
+    board.add_stroke(LINE)
     board.add_stroke(LINE)
     assert board.command("reset").strokes == board.command("reset").strokes == []
     board.add_stroke(OTHER)
-    assert board.command("undo").strokes == [LINE]
-    assert board.command("undo").strokes == [OTHER]
+    assert board.command("undo").strokes == []
+    assert board.command("redo").strokes == [OTHER]
+    assert [board.command("undo").strokes for _ in range(4)] == [[], [LINE, LINE], [LINE], []]
+    last = board.command("undo")
+    assert (last.can_undo, last.can_redo, last.message) == (False, True, "there is nothing to undo")
+
+
+def test_nothing_waits_for_a_search_and_a_late_answer_is_dropped():
+    begun, go = threading.Event(), threading.Event()
+
+    def search(sketch, k):
+        begun.set()
+        assert go.wait(60)
+        return ["late"]
+
+    board = Board(search)
+    board.add_stroke(LINE)
+    with ThreadPoolExecutor(1) as pool:
+        searching = pool.submit(board.command, "search")
+        assert begun.wait(60)
+        assert board.command("side view").view == "side"
+        board.command("reset")
+        go.set()
+        assert searching.result().hits == []
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -76,7 +100,9 @@ def test_no_run_of_commands_loses_a_stroke(board, seed):
         board.add_stroke([[number, 0, 0], [number, 1, 0]])
         for command in rng.choice(list(Command), 5):
             board.command(command)
-    seen = board.snapshot().strokes + [s for _ in range(30) for s in board.command("undo").strokes]
+    seen = board.snapshot().strokes
+    for command in ["redo"] * 30 + ["undo"] * 60:
+        seen += board.command(command).strokes
     assert {stroke[0][0] for stroke in seen} == set(range(30))
 
 

@@ -25,7 +25,7 @@ def listener():
 def say(tmp_path):
     if not shutil.which("espeak-ng"):
         pytest.skip("needs espeak-ng")
-    return lambda phrase: read_wav(synthesise(phrase, tmp_path / "said.wav")) + bytes(RATE)
+    return lambda phrase: read_wav(synthesise(phrase, tmp_path / "said.wav", "en-us+m3")) + bytes(RATE)
 
 
 def test_every_command_is_heard_in_one_stream(listener, say):

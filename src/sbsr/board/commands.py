@@ -16,6 +16,7 @@ class Command(StrEnum):
     RIGHT = "right"
     RESET = "reset"
     UNDO = "undo"
+    REDO = "redo"
     SEARCH = "search"
     MORE = "show more results"
     FRONT = "front view"

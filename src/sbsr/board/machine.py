@@ -55,6 +55,7 @@ class Snapshot(Generic[Found]):
     """The rank of the first of `hits`, from 1."""
     has_more: bool
     can_undo: bool
+    can_redo: bool
     message: str | None
     """Why the last command could not be carried out."""
 
@@ -83,7 +84,10 @@ class Board(Generic[Found]):
         self._tracker: HandTracker | None = None  # Made by the first frame: a mouse needs none.
         self._strokes: list[Points] = []
         self._cleared: deque[list[Points]] = deque(maxlen=KEPT_DRAWINGS)
+        self._undone: list[Points] = []
         self._query: Sketch3D | None = None
+        self._searches = 0
+        """It rises whenever a search under way goes out of date."""
         self._hits: list[Found] = []
         self._passed = 0
         self._message: str | None = None
@@ -118,16 +122,27 @@ class Board(Generic[Found]):
             self._strokes.append(stroke)
             self._revision += 1
 
+    def take_strokes(self) -> list[Points]:
+        """Hand over the finished strokes, for a front end that keeps the drawing itself."""
+        with self._lock:
+            strokes, self._strokes = self._strokes, []
+            self._revision += bool(strokes)
+            return strokes
+
     def command(self, command: Command | str) -> Snapshot[Found]:
-        """Carry out a command. If a search fails, the snapshot's `message` says why."""
+        """Carry out a command. If it fails, the snapshot's `message` says why."""
         command = Command(command)
+        try:
+            if command in (Command.SEARCH, Command.MORE):
+                self._find(more=command is Command.MORE)
+            else:
+                self._obey(command)
+            message = None
+        except Error as error:
+            message = str(error)
         with self._lock:
             self._revision += 1
-            self._message = None
-            try:
-                self._obey(command)
-            except Error as error:
-                self._message = str(error)
+            self._message = message
             return self.snapshot()
 
     def sketch(self) -> Sketch3D:
@@ -149,37 +164,43 @@ class Board(Generic[Found]):
                 hits=self._hits[: self._page_size],
                 first_rank=self._passed + 1,
                 has_more=len(self._hits) > self._page_size,
-                can_undo=bool(self._cleared),
+                can_undo=bool(self._ink() or self._cleared),
+                can_redo=bool(self._undone),
                 message=self._message,
             )
 
     def _obey(self, command: Command) -> None:
-        match command:
-            case Command.START | Command.RESUME:
-                self._state = State.DRAWING
-            case Command.PAUSE:
+        with self._lock:
+            match command:
+                case Command.START | Command.RESUME:
+                    self._state = State.DRAWING
+                case Command.PAUSE:
+                    self._pause()
+                case Command.LEFT | Command.RIGHT:
+                    self._switch("left" if command is Command.LEFT else "right")
+                case Command.RESET | Command.UNDO | Command.REDO:
+                    self._edit(command)
+                case Command.FRONT | Command.SIDE:
+                    self._view = "front" if command is Command.FRONT else "side"
+                case Command.POINTS | Command.LINES:
+                    self._mode = "points" if command is Command.POINTS else "lines"
+
+    def _find(self, more: bool) -> None:
+        """Fetch a page of hits and one more, which tells whether another page follows."""
+        with self._lock:
+            if not more:
                 self._pause()
-            case Command.LEFT | Command.RIGHT:
-                self._switch("left" if command is Command.LEFT else "right")
-            case Command.RESET:
-                if drawing := self._replace([]):
-                    self._cleared.append(drawing)
-            case Command.UNDO:
-                if not self._cleared:
-                    raise UsageError("there is no reset to undo")
-                if drawing := self._replace(self._cleared.pop()):
-                    self._cleared.appendleft(drawing)  # An undo can be misheard too, and must lose nothing.
-            case Command.SEARCH:
-                self._pause()
-                self._show(self.sketch(), 0)
-            case Command.MORE:
-                if self._query is None or len(self._hits) <= self._page_size:
-                    raise UsageError("there are no more results; draw and search")
-                self._show(self._query, self._passed + self._page_size)
-            case Command.FRONT | Command.SIDE:
-                self._view = "front" if command is Command.FRONT else "side"
-            case Command.POINTS | Command.LINES:
-                self._mode = "points" if command is Command.POINTS else "lines"
+                query, passed = self.sketch(), 0
+            elif self._query is not None and len(self._hits) > self._page_size:
+                query, passed = self._query, self._passed + self._page_size
+            else:
+                raise UsageError("there are no more results; draw and search")
+            self._searches = turn = self._searches + 1
+        # Unlocked, so that frames and other commands do not wait for it.
+        hits = list(self._search(query, k=passed + self._page_size + 1))[passed:]
+        with self._lock:
+            if turn == self._searches:
+                self._query, self._hits, self._passed = query, hits, passed
 
     def _ink(self) -> list[Points]:
         trail = self._tracker.trail if self._tracker else []
@@ -200,15 +221,21 @@ class Board(Generic[Found]):
             self._lift()
             self._hand, self._tracker = hand, None
 
-    def _replace(self, strokes: list[Points]) -> list[Points]:
-        """Put other strokes on the board, and return those that were there."""
-        self._lift()
-        drawing, self._strokes = self._strokes, strokes
-        self._state = State.PAUSED if strokes else State.IDLE
+    def _edit(self, command: Command) -> None:
+        """Reset, undo or redo. Whatever leaves the board is kept, since any command can be misheard."""
+        self._pause()
+        if command is Command.RESET:
+            if self._strokes:
+                self._cleared.append(self._strokes)
+            self._strokes = []
+        elif command is Command.REDO and self._undone:
+            self._strokes.append(self._undone.pop())
+        elif command is Command.UNDO and self._strokes:
+            self._undone.append(self._strokes.pop())
+        elif command is Command.UNDO and self._cleared:
+            self._strokes = self._cleared.pop()
+        else:
+            raise UsageError(f"there is nothing to {command}")
+        self._state = State.PAUSED if self._strokes else State.IDLE
         self._query, self._hits, self._passed = None, [], 0
-        return drawing
-
-    def _show(self, query: Sketch3D, passed: int) -> None:
-        """Fetch a page of hits and one more, which tells whether another page follows."""
-        self._hits = list(self._search(query, k=passed + self._page_size + 1))[passed:]
-        self._query, self._passed = query, passed
+        self._searches += 1

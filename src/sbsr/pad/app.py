@@ -135,8 +135,8 @@ def create_app(index: Index, *, token: str | None = None, camera: OpenSensor | N
         return FileResponse(path, media_type=Bytes.media_type, filename=name)
 
     @app.websocket("/api/board")
-    async def board(socket: WebSocket) -> None:
-        await Session(socket, library, shared_camera).run()
+    async def board(socket: WebSocket, relay: bool = False) -> None:
+        await Session(socket, library, shared_camera, relay).run()
 
     app.mount("/", _Page(directory=Path(__file__).with_name("page"), html=True))
     return app

@@ -3,7 +3,7 @@
 import io
 import itertools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager
 from typing import Protocol, TypeAlias
 
@@ -37,7 +37,7 @@ class Camera:
         self._open_sensor = open_sensor
         self._lock = threading.Lock()
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self) -> Generator[Frame]:
         """The sensor's frames, for one reader at a time. Closing the iterator closes the sensor."""
         if self._open_sensor is None:
             raise UsageError("this server has no camera; start it with --kinect")

@@ -2,13 +2,17 @@
 
 The browser sends `Order`s as text, and speech as binary 16 kHz mono 16-bit sound. It receives the
 board's snapshot as text whenever that changes, and camera pictures as binary JPEG.
+
+With `?relay=true`, the browser keeps the drawing and obeys spoken commands itself, as the pad's page does.
+The snapshot then holds only the stroke being drawn, and its `events` tell once and in order of each
+{"source"} that began, each {"stroke"} that was finished and each {"command"} that was heard.
 """
 
 import asyncio
 import queue
 import threading
 from collections.abc import Generator, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import fields
 from typing import Literal
 
@@ -40,8 +44,8 @@ class Order(BaseModel):
 
 
 class Session:
-    def __init__(self, socket: WebSocket, library: Library, camera: Camera) -> None:
-        self._socket, self._camera = socket, camera
+    def __init__(self, socket: WebSocket, library: Library, camera: Camera, relay: bool) -> None:
+        self._socket, self._camera, self._relay = socket, camera, relay
         self._board = Board(library.results)
         self._loop = asyncio.get_running_loop()
         self._changed = asyncio.Event()
@@ -52,6 +56,8 @@ class Session:
         self._heard: Command | None = None
         self._fault: str | None = None
         self._orders = 0
+        self._events: list[dict[str, object]] = []
+        self._relaying = threading.RLock()
         self._sent_strokes: list[list[list[float]]] = []
         self._sent_picture: object = None
 
@@ -88,6 +94,9 @@ class Session:
     def _news(self) -> str:
         """The snapshot. Of its strokes, the first `kept` are left out, since the browser has them."""
         orders, source = self._orders, self._source  # Read first, so that the rest is no older.
+        with self._relaying:
+            self._pass_on()
+            events, self._events = self._events, []
         snapshot = self._board.snapshot()
         pairs = list(zip(self._sent_strokes, snapshot.strokes, strict=False))
         kept = next((number for number, (old, new) in enumerate(pairs) if old != new), len(pairs))
@@ -96,7 +105,14 @@ class Session:
         news["strokes"] = [np.round(stroke, 4).tolist() for stroke in snapshot.strokes[kept:]]
         news["message"] = self._fault or snapshot.message
         news |= {"kept": kept, "orders": orders, "source": source, "lens": self._camera.lens}
-        return encode(news | {"voice": self._sounds is not None, "heard": self._heard})
+        return encode(news | {"voice": self._sounds is not None, "heard": self._heard, "events": events})
+
+    def _pass_on(self, *events: dict[str, object]) -> None:
+        """Queue these events for the browser, behind the strokes that were finished before them."""
+        if self._relay:
+            with self._relaying:
+                self._events += [{"stroke": line.round(4).tolist()} for line in self._board.take_strokes()]
+                self._events += events
 
     def _new_picture(self) -> bytes | None:
         picture = self._board.picture
@@ -129,15 +145,24 @@ class Session:
                 frames = replay(path, speed=1)
             self._stop_following()
             self._board.command(Command.START)
+            self._pass_on({"source": "recording"})
             self._start_following("recording", frames)
         if order.source is not None:
             self._stop_following()
         if order.source == "camera":
-            self._start_following("camera", self._camera.frames())
+            self._start_following("camera", self._announced(self._camera.frames()))
         if order.voice is not None:
             self._stop_listening()
         if order.voice:
             self._start_listening()
+
+    def _announced(self, frames: Generator[Frame]) -> Generator[Frame]:
+        """The camera's frames. It has begun only with the first, since opening it may fail."""
+        with closing(frames):
+            for number, frame in enumerate(frames):
+                if not number:
+                    self._pass_on({"source": "camera"})
+                yield frame
 
     def _start_following(self, source: str, frames: Iterator[Frame]) -> None:
         self._source, self._stop = source, threading.Event()
@@ -174,16 +199,20 @@ class Session:
     def _start_listening(self) -> None:
         from sbsr.board.voice import Listener
 
-        def listen(commands: Iterator[Command]) -> None:
-            for command in commands:
-                self._board.command(command)
+        def listen() -> None:
+            for command in listener.from_pcm(iter(sounds.get, b"")):
+                if self._sounds is not sounds:  # Sound that was still queued when listening stopped.
+                    return
+                if self._relay:
+                    self._pass_on({"command": command})
+                else:
+                    self._board.command(command)
                 self._heard, self._fault = command, None
                 self._notify()
 
         listener = Listener()
-        self._sounds = queue.SimpleQueue()
-        commands = listener.from_pcm(iter(self._sounds.get, b""))
-        threading.Thread(target=listen, args=[commands], daemon=True).start()
+        self._sounds = sounds = queue.SimpleQueue[bytes]()
+        threading.Thread(target=listen, daemon=True).start()
 
     def _stop_listening(self) -> None:
         if self._sounds:
