@@ -1,4 +1,3 @@
-import shutil
 import sys
 from contextlib import nullcontext
 from types import SimpleNamespace
@@ -8,11 +7,12 @@ import pytest
 from scipy.io import wavfile
 from scipy.signal import resample_poly
 
-from bench.air_voice import recordings, synthesise, tally
+from bench.air_voice import recordings, tally
 from sbsr.board import Command
 from sbsr.board.sound import RATE, read_wav
 from sbsr.board.voice import Listener
 from sbsr.errors import DependencyError, UsageError
+from tests.board.speech import spoken
 
 
 @pytest.fixture(scope="module")
@@ -23,9 +23,7 @@ def listener():
 
 @pytest.fixture
 def say(tmp_path):
-    if not shutil.which("espeak-ng"):
-        pytest.skip("needs espeak-ng")
-    return lambda phrase: read_wav(synthesise(phrase, tmp_path / "said.wav", "en-us+m3")) + bytes(RATE)
+    return lambda phrase: spoken(phrase, tmp_path)
 
 
 def test_every_command_is_heard_in_one_stream(listener, say):
