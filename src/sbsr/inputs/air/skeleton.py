@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from sbsr.errors import SketchError
 from sbsr.inputs.air.polylines import Points, arc_lengths
-from sbsr.inputs.air.rows import Row, read_numbers
 from sbsr.inputs.air.tracking import Joint, track
+from sbsr.inputs.tables.rows import Row, read_numbers
 
 JOINTS = 25
 SPINE, HEAD, LEFT_HAND, RIGHT_HAND = 1, 3, 7, 11

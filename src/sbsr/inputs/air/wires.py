@@ -7,8 +7,8 @@ import numpy as np
 
 from sbsr.errors import SketchError
 from sbsr.inputs.air.polylines import Drawing, Points, chain
-from sbsr.inputs.air.rows import Row, is_number, read_numbers, split_rows
 from sbsr.inputs.ply_header import parse_header
+from sbsr.inputs.tables.rows import Row, is_number, read_numbers, split_rows
 
 _IS_A_MESH = "it has faces, so it is a mesh; open it as a model"
 _CUT_SHORT = "it is cut short; save or copy it again"
