@@ -15,7 +15,10 @@ FLAGS = ["/std:c++17", "/O2"] if sys.platform == "win32" else GNU_FLAGS
 
 kernels = Extension(
     "sbsr._native.kernels",
-    [(NATIVE / name).as_posix() for name in ("kernels.pyx", "dispatch.cpp", "ranking.cpp", "regions.cpp")],
+    [
+        (NATIVE / name).as_posix()
+        for name in ("kernels.pyx", "dispatch.cpp", "ranking.cpp", "regions.cpp", "tables.cpp")
+    ],
     depends=sorted(path.as_posix() for path in NATIVE.rglob("*.hpp")),
     include_dirs=[str(NATIVE)],
     extra_compile_args=FLAGS,

@@ -25,18 +25,21 @@
 #define SBSR_END_TARGET SBSR_PRAGMA(clang attribute pop)
 #define SBSR_UNROLL SBSR_PRAGMA(unroll)
 #define SBSR_INLINE inline __attribute__((always_inline))
+#define SBSR_OUTLINE __attribute__((noinline))
 #define SBSR_PREFETCH(address) __builtin_prefetch(address)
 #elif defined(__GNUC__)
 #define SBSR_TARGET(set) SBSR_PRAGMA(GCC push_options) SBSR_PRAGMA(GCC target(set))
 #define SBSR_END_TARGET SBSR_PRAGMA(GCC pop_options)
 #define SBSR_UNROLL SBSR_PRAGMA(GCC unroll 16)
 #define SBSR_INLINE inline __attribute__((always_inline))
+#define SBSR_OUTLINE __attribute__((noinline))
 #define SBSR_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define SBSR_TARGET(set)
 #define SBSR_END_TARGET
 #define SBSR_UNROLL
 #define SBSR_INLINE __forceinline
+#define SBSR_OUTLINE __declspec(noinline)
 #define SBSR_PREFETCH(address)
 #endif
 #define SBSR_RESTRICT __restrict

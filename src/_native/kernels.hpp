@@ -10,25 +10,34 @@ constexpr int CANVAS = 256;  // pixels along a side of a drawing
 constexpr int BAND = 128;    // frequencies along a side of one filter's part of the spectrum
 constexpr int MAP = 64;      // cells along a side of a response map
 constexpr int CODE = 32;     // principal components that shortlist a feature's words
+constexpr int GROUP = 16;    // words that are close together, and are scored or passed over as one
+constexpr int BLOCK = 32;    // channels whose products may be summed in 16 bits
 constexpr int MARGIN = 16;   // blank pixels around the ink, which keep filters from wrapping around
 constexpr int MAX_VIEWS = 1 << 16;  // in one set of postings
 
-// A matrix (columns, depth) of signed bytes is packed as (columns / 16, depth / 4, 16, 4), with a multiple
-// of 32 columns.
+// A matrix (columns, depth) of signed bytes is packed as (columns / 16, depth / 4, 16, 4).
+
+// Points that are scored against a feature's code, in blocks of GROUP.
+struct Coded {
+    const uint8_t* packed;  // (points, CODE), packed
+    const int32_t* bias;    // (points)
+    int32_t margin;         // those that score this close to the best go on to the next round
+};
 
 struct Vocabulary {
-    const float* words;     // (count, length); length is a multiple of 16
-    const float* basis;     // (length + 1, CODE): a feature, then a 1, to its code
-    const uint8_t* packed;  // (padded, CODE), packed
-    const int32_t* bias;    // (padded)
-    int count, padded, length;
-    int32_t margin;  // words whose coded score is this close to the best are measured exactly
+    const float* words;  // (any, length); length is a multiple of 16
+    const float* basis;  // (length + 1, CODE): a feature, then a 1, to its code
+    Coded centres;       // of the groups, padded to a whole block
+    Coded members;       // (groups * GROUP)
+    const int32_t* ids;  // (groups * GROUP): each member's row in `words`
+    int groups, length;  // groups <= 2^15
 };
 
 struct Layer {
-    const uint8_t* packed;  // (channels, size * size * channels before), packed
+    const uint8_t* packed;  // (channels, size * size * channels before), packed; a multiple of 32 channels
     const float* scale;     // (channels): the value of one step of a weight
     const float* bias;      // (channels)
+    const int32_t* limits;  // from find_limits
     int size, stride, channels;
 };
 
@@ -76,6 +85,13 @@ struct Kernels {
 
 // The levels that this processor can run, slowest first, and then null.
 const Kernels* level(int rank);
+
+// For each BLOCK of a packed matrix's depth, the squared length that codes may have for no sum to leave 16 bits.
+// A sum takes the first two of every four weights of a block, or the last two.
+void find_limits(const uint8_t* packed, int columns, int depth, int32_t* limits);
+
+// An order of points (count, CODE) in which each GROUP in turn are close together.
+void group_points(const float* points, int count, int32_t* order);
 
 void find_regions(const uint8_t* mask, int height, int width, bool diagonal, int32_t* labels);
 

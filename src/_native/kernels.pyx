@@ -10,20 +10,25 @@ from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libcpp.vector cimport vector
 
 cdef extern from "kernels.hpp" namespace "sbsr" nogil:
-    const int CANVAS, BAND, MAP, CODE, MAX_VIEWS
+    const int CANVAS, BAND, MAP, CODE, GROUP, BLOCK, MAX_VIEWS
+
+    cdef struct Coded:
+        const uint8_t* packed
+        const int32_t* bias
+        int32_t margin
 
     cdef struct CVocabulary "sbsr::Vocabulary":
         const float* words
         const float* basis
-        const uint8_t* packed
-        const int32_t* bias
-        int count, padded, length
-        int32_t margin
+        Coded centres, members
+        const int32_t* ids
+        int groups, length
 
     cdef struct Layer:
         const uint8_t* packed
         const float* scale
         const float* bias
+        const int32_t* limits
         int size, stride, channels
 
     cdef struct CPostings "sbsr::Postings":
@@ -61,6 +66,8 @@ cdef extern from "kernels.hpp" namespace "sbsr" nogil:
         void rasterise(const Mesh&, const float*, const Framing&, float*, float*) except + nogil
 
     const Kernels* level(int)
+    void find_limits(const uint8_t*, int, int, int32_t*)
+    void c_group_points "sbsr::group_points"(const float*, int, int32_t*) except +
     void c_find_regions "sbsr::find_regions"(const uint8_t*, int, int, bint, int32_t*) except +
 
 cdef extern from "scratch.hpp" namespace "sbsr" nogil:
@@ -168,24 +175,30 @@ cdef class Bank:
         return count
 
 
+def group_points(const float[:, ::1] points, int32_t[::1] order):
+    require(points.shape[0] == order.shape[0] and points.shape[1] == CODE)
+    c_group_points(&points[0, 0], points.shape[0], &order[0])
+
+
+cdef Coded coded(const int8_t[:, ::1] packed, const int32_t[::1] bias, int32_t margin, Py_ssize_t points) except *:
+    require(packed.shape[0] == bias.shape[0] >= points and bias.shape[0] % GROUP == 0 and packed.shape[1] == CODE)
+    return Coded(<uint8_t*>&packed[0, 0], &bias[0], margin)
+
+
 cdef class Quantiser:
     cdef CVocabulary vocabulary
     cdef object arrays
 
-    def __cinit__(
-        self,
-        const float[:, ::1] words,
-        const float[:, ::1] basis,
-        const int8_t[:, ::1] packed,
-        const int32_t[::1] bias,
-        int32_t margin,
-    ):
-        cdef int count = words.shape[0], length = words.shape[1], padded = packed.shape[0]
-        require(0 < count <= padded == bias.shape[0] and padded % 32 == 0 and length % 16 == 0)
-        require(basis.shape[0] == length + 1 and basis.shape[1] == packed.shape[1] == CODE)
-        self.arrays = words, basis, packed, bias
+    def __cinit__(self, const float[:, ::1] words, const float[:, ::1] basis, tuple centres, tuple members, const int32_t[::1] ids):
+        cdef int i, length = words.shape[1], groups = ids.shape[0] // GROUP
+        require(0 < ids.shape[0] == groups * GROUP <= GROUP << 15 and length % 16 == 0)
+        require(basis.shape[0] == length + 1 and basis.shape[1] == CODE)
+        for i in range(ids.shape[0]):
+            require(0 <= ids[i] < words.shape[0])
+        self.arrays = words, basis, centres, members, ids
         self.vocabulary = CVocabulary(
-            &words[0, 0], &basis[0, 0], <uint8_t*>&packed[0, 0], &bias[0], count, padded, length, margin
+            &words[0, 0], &basis[0, 0], coded(centres[0], centres[1], centres[2], groups),
+            coded(members[0], members[1], members[2], ids.shape[0]), &ids[0], groups, length,
         )
 
     def quantise(self, const float[:, ::1] features, int32_t[::1] words):
@@ -201,6 +214,7 @@ cdef class Layers:
     def __cinit__(self, layers):
         cdef const int8_t[:, ::1] packed
         cdef const float[::1] scale, bias
+        cdef int32_t[::1] limits
         cdef int size = 0, stride = 0, side = MAP, channels = 4
         self.arrays = []
         for packed, scale, bias, size, stride in layers:
@@ -209,8 +223,10 @@ cdef class Layers:
             require(packed.shape[1] == size * size * channels)
             side, channels = side // stride, packed.shape[0]
             require(0 < channels == scale.shape[0] == bias.shape[0] <= 4096 and channels % 32 == 0)
-            self.arrays.append((packed, scale, bias))
-            self.layers.push_back(Layer(<uint8_t*>&packed[0, 0], &scale[0], &bias[0], size, stride, channels))
+            limits = memoryview(bytearray(4 * (packed.shape[1] // BLOCK + 1))).cast("i")
+            find_limits(<uint8_t*>&packed[0, 0], channels, packed.shape[1], &limits[0])
+            self.arrays.append((packed, scale, bias, limits))
+            self.layers.push_back(Layer(<uint8_t*>&packed[0, 0], &scale[0], &bias[0], &limits[0], size, stride, channels))
         require(self.layers.size() > 1 and size == stride == 1)
 
     def embed(self, const float[:, :, ::1] responses, float[::1] outputs):

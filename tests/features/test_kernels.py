@@ -97,6 +97,24 @@ def test_network():
     assert np.linalg.norm(Network(compile_layers(layers))(maps) - exact) < 0.03 * np.linalg.norm(exact)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_no_sum_of_the_network_overflows(sign):
+    """Equal weights on a ramp of equal codes reach the bound for 16-bit sums, and then pass it."""
+    first, last = np.zeros((32, 1, 1, 4)), np.eye(32)[:, None, None]
+    first[..., 0], second = 1, np.full((32, 1, 1, 32), sign / 32)
+    layers = [(first, np.zeros(32), 1), (second, np.ones(32), 1), (last, np.zeros(32), 1)]
+    maps = np.broadcast_to(np.linspace(0, 1, 4096, dtype=np.float32).reshape(64, 64) ** 2, (4, 64, 64)).copy()
+    assert Network(compile_layers(layers))(maps) == pytest.approx(1 + sign / 2, abs=0.002)
+
+
+def test_words_are_grouped_with_their_neighbours():
+    rng = np.random.default_rng(0)
+    clusters, order = rng.permutation(8 * 16) // 16, np.empty(8 * 16, np.int32)
+    points = rng.normal(0, 0.01, (8 * 16, 32)) + np.outer(clusters, rng.normal(size=32))
+    kernels.group_points(points.astype(np.float32), order)
+    assert sorted(order) == list(range(8 * 16)) and not np.ptp(clusters[order].reshape(8, 16), axis=1).any()
+
+
 @pytest.mark.parametrize(("views", "dense"), [(1, 0), (130, 70), (17_000, 41), (300, 150)])
 def test_postings(views, dense):
     rng = np.random.default_rng(views)
@@ -152,13 +170,14 @@ def test_finding_and_profiling_ink(shape):
     assert (rows == ~pixels.min(axis=1)).all() and (columns == ~pixels.min(axis=0)).all()
 
 
-def test_tracing():
-    y, x = np.mgrid[:64, :64] - 31.3
+@pytest.mark.parametrize("side", [64, 75])
+def test_tracing(side):
+    y, x = np.mgrid[:side, :side] - 31.3
     ridge = 0.5 + (np.abs(x + 0.3 * y) - 0.002 * y**2) / 200 - 0.1 * ((x > 8) & (y > 3))
     depth = np.where(np.hypot(x, y) < 24, ridge, 1).astype(np.float32)
     view = DepthMap(depth, 80, np.zeros(2))
     ink = trace(view)
-    crossed = np.zeros((64, 64), bool)
+    crossed = np.zeros((side, side), bool)
     crossed[tuple(np.floor(ink[:, 1::-1] - 0.25).astype(int).T)] = True
     expected = oracles.crossed_squares(depth, view.range, 2, np.cos(np.radians(40)))
     assert len(ink) == expected.sum() and (crossed & expected).sum() > 0.95 * len(ink)

@@ -30,14 +30,16 @@ static std::map<std::string, Floats> run(const Kernels& kernels) {
 
     auto words = filled(.01f, 90 * 64, 100), basis = filled(.2f, 65 * CODE, 20), queries = filled(.01f, 50 * 64, 100);
     auto packed = filled(byte, 64 * 64 * 32, 256);
-    std::vector<int32_t> nearest(50), bias(96);
-    kernels.quantise({words.data(), basis.data(), packed.data(), bias.data(), 90, 96, 64, 50'000}, queries.data(), 50, nearest.data());
+    std::vector<int32_t> nearest(50), bias(96), ids = filled(1, 96, 90);
+    const Coded coded{packed.data(), bias.data(), 50'000};
+    kernels.quantise({words.data(), basis.data(), coded, coded, ids.data(), 6, 64}, queries.data(), 50, nearest.data());
     out["quantise"].assign(nearest.begin(), nearest.end());
 
     auto scales = filled(.001f, 64, 10);
-    const Layer layers[] = {{packed.data(), scales.data(), scales.data(), 4, 2, 32},
-                            {packed.data(), scales.data(), scales.data(), 3, 2, 64},
-                            {packed.data(), scales.data(), scales.data(), 1, 1, 32}};
+    const int32_t limits[18] = {};
+    const Layer layers[] = {{packed.data(), scales.data(), scales.data(), limits, 4, 2, 32},
+                            {packed.data(), scales.data(), scales.data(), limits, 3, 2, 64},
+                            {packed.data(), scales.data(), scales.data(), limits, 1, 1, 32}};
     kernels.embed(layers, 3, filled(.01f, 4 * MAP * MAP, 100).data(), (out["embed"] = Floats(32)).data());
 
     auto nibbles = filled(uint16_t(1), 3 * 64, 65536), views = filled(uint16_t(1), 40, 256);

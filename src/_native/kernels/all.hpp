@@ -2,6 +2,7 @@
 
 #include "tiles.hpp"
 
+#include "convolution.hpp"
 #include "dots.hpp"
 #include "gabor.hpp"
 #include "ink.hpp"
@@ -14,3 +15,5 @@
 
 constexpr Kernels KERNELS{NAME, profile_ink, find_ink, draw_ink, gabor, mirror, pool, quantise, embed, score, dots, blend, trace,
                           rasterise};
+
+#undef SBSR_NARROW_SUMS

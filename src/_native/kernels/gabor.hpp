@@ -10,102 +10,136 @@ SBSR_INLINE Complex twiddled(Complex a, int k) {
     return {sub(mul(a.re, re), mul(a.im, im)), mul_add(a.re, im, mul(a.im, re))};
 }
 
-SBSR_INLINE void butterfly(Complex* at, int gap, int k) {
-    Complex even = add(at[0], at[2 * gap]), odd = add(at[gap], at[3 * gap]);
-    Complex a = sub(at[0], at[2 * gap]), b = sub(at[gap], at[3 * gap]);
-    Complex second = sub(even, odd);
-    Complex first{add(a.re, b.im), sub(a.im, b.re)}, third{sub(a.re, b.im), add(a.im, b.re)};
-    at[0] = add(even, odd);
-    at[gap] = k ? twiddled(second, 2 * k) : second;
-    at[2 * gap] = k ? twiddled(first, k) : first;
-    at[3 * gap] = k ? twiddled(third, 3 * k) : third;
+template <class Source>
+SBSR_INLINE void butterfly(const Source& from, int j, int gap, int k, Complex* strip) {
+    const Complex w = from[j], x = from[j + gap], y = from[j + 2 * gap], z = from[j + 3 * gap];
+    const Complex even = add(w, y), odd = add(x, z), a = sub(w, y), b = sub(x, z), second = sub(even, odd);
+    const Complex first{add(a.re, b.im), sub(a.im, b.re)}, third{sub(a.re, b.im), add(a.im, b.re)};
+    strip[j] = add(even, odd);
+    strip[j + gap] = k ? twiddled(second, 2 * k) : second;
+    strip[j + 2 * gap] = k ? twiddled(first, k) : first;
+    strip[j + 3 * gap] = k ? twiddled(third, 3 * k) : third;
 }
 
-// The forward transform in place, by radix-4 decimation in frequency. Read the result with `bin`.
+// Every pass of a transform but the first. For 128 points, the last two are made in registers.
 template <int N>
-void transform(Complex* strip) {
-    int span = N;
-    for (; span >= 4; span /= 4)
-        for (int start = 0; start < N; start += span) {
-            butterfly(strip + start, span / 4, 0);
-            for (int j = 1; j < span / 4; j++) butterfly(strip + start + j, span / 4, j * (CANVAS / span));
+SBSR_OUTLINE void finish_transform(Complex* strip) {
+    int span = N / 4;
+    for (; span > 8; span /= 4)
+        for (Complex* part = strip; part < strip + N; part += span) {
+            butterfly(part, 0, span / 4, 0, part);
+            for (int j = 1; j < span / 4; j++) butterfly(part, j, span / 4, j * (CANVAS / span), part);
         }
-    if (span == 2)
-        for (int i = 0; i < N; i += 2) {
-            Complex a = strip[i], b = strip[i + 1];
-            strip[i] = add(a, b);
-            strip[i + 1] = sub(a, b);
+    for (Complex* part = strip; part < strip + N; part += span) {
+        if (span == 4) {
+            butterfly(part, 0, 1, 0, part);
+            continue;
         }
+        Complex held[8];
+        butterfly(part, 0, 2, 0, held);
+        butterfly(part, 1, 2, CANVAS / 8, held);
+        SBSR_UNROLL
+        for (int i = 0; i < 8; i += 2) part[i] = add(held[i], held[i + 1]), part[i + 1] = sub(held[i], held[i + 1]);
+    }
 }
+
+// The forward transform of from[0 .. N), by radix-4 decimation in frequency. Read the result with `bin`.
+template <int N, class Source>
+SBSR_INLINE void transform(const Source& from, Complex* strip) {
+    butterfly(from, 0, N / 4, 0, strip);
+    for (int j = 1; j < N / 4; j++) butterfly(from, j, N / 4, j * (CANVAS / N), strip);
+    finish_transform<N>(strip);
+}
+
+// LANES columns of rows that hold real parts and, further on, imaginary parts.
+struct Columns {
+    const float* first;
+    int pitch, imaginary;
+    SBSR_INLINE Complex operator[](int row) const { return {load(first + row * pitch), load(first + row * pitch + imaginary)}; }
+};
 
 template <int N>
 SBSR_INLINE const Complex& bin(const Complex* strip, int k) {
     return strip[TWIDDLES.reversed[(k & (N - 1)) * (CANVAS / N)]];
 }
 
-// Complex rows as real parts then imaginary parts. The odd length keeps a column out of one cache set.
-constexpr int IMAGINARY = CANVAS, PITCH = 2 * CANVAS + 16;
+// The ink is real, so the spectrum at (-u, -v) is the conjugate of that at (u, v), and only v >= -LANES is kept.
+struct Spectrum {
+    float* values;  // by [u][v + LANES]: the real parts, and then the imaginary parts
+    int width;      // of each part
+    int pitch() const { return 2 * width + 16; }  // an odd number of cache lines keeps a column out of one set
+};
 
-// spectrum[u][v + BAND / 2] = twice the transform of the ink, for every u and `rows` values of v.
-inline void find_spectrum(const float* ink, int rows, float* spectrum) {
+// Twice the transform of the ink.
+inline void find_spectrum(const float* ink, Spectrum spectrum) {
+    const int pitch = spectrum.pitch(), width = spectrum.width;
     Complex strip[CANVAS];
     Floats block[LANES];
     // The left and right halves go through one transform Z, as its real and imaginary parts:
     // 2 left[v] = Z[v] + conj Z[-v], and 2i right[v] = Z[v] - conj Z[-v].
     for (int x = 0; x < CANVAS / 2; x += LANES) {
-        for (int y = 0; y < CANVAS; y++) strip[y] = {load(ink + y * CANVAS + x), load(ink + y * CANVAS + CANVAS / 2 + x)};
-        transform<CANVAS>(strip);
-        for (int row = 0; row < rows; row += LANES) {
+        transform<CANVAS>(Columns{ink + x, CANVAS, CANVAS / 2}, strip);
+        for (int row = 0; row < width; row += LANES) {
             SBSR_UNROLL
             for (int part = 0; part < 4; part++) {
                 SBSR_UNROLL
                 for (int i = 0; i < LANES; i++) {
-                    const Complex &a = bin<CANVAS>(strip, row + i - BAND / 2), &b = bin<CANVAS>(strip, BAND / 2 - row - i);
+                    const Complex &a = bin<CANVAS>(strip, row + i - LANES), &b = bin<CANVAS>(strip, LANES - row - i);
                     block[i] = part == 0 ? add(a.re, b.re) : part == 1 ? sub(a.im, b.im)
                              : part == 2 ? add(a.im, b.im) : sub(b.re, a.re);
                 }
-                store_transposed(spectrum + (x + part / 2 * CANVAS / 2) * PITCH + part % 2 * IMAGINARY + row, PITCH, block);
+                store_transposed(spectrum.values + (x + part / 2 * CANVAS / 2) * pitch + part % 2 * width + row, pitch, block);
             }
         }
     }
-    for (int row = 0; row < rows; row += LANES) {
-        float* column = spectrum + row;
-        for (int x = 0; x < CANVAS; x++) strip[x] = {load(column + x * PITCH), load(column + x * PITCH + IMAGINARY)};
-        transform<CANVAS>(strip);
+    for (float* column = spectrum.values; column < spectrum.values + width; column += LANES) {
+        transform<CANVAS>(Columns{column, pitch, width}, strip);
         for (int u = 0; u < CANVAS; u++) {
-            store(column + u * PITCH, bin<CANVAS>(strip, u).re);
-            store(column + u * PITCH + IMAGINARY, bin<CANVAS>(strip, u).im);
+            store(column + u * pitch, bin<CANVAS>(strip, u).re);
+            store(column + u * pitch + width, bin<CANVAS>(strip, u).im);
         }
     }
 }
 
-// Inverts one filter's band, which gives its response at every second pixel but for a phase. Swapping
-// the real and imaginary parts turns the forward transform into the inverse.
-inline void find_response(const float* spectrum, const float* gain, int centre_u, int centre_v, float* response) {
+// LANES values of v in a filter's band, times its gains. Swapping the real and imaginary parts turns the forward
+// transform into the inverse. Where the band is read from its conjugate, the lanes come in reverse.
+template <bool CONJUGATE>
+struct Filtered {
+    Columns spectrum;
+    const float* gain;
+    int first_u;
+    SBSR_INLINE Complex operator[](int u) const {
+        const Complex value = spectrum[(CONJUGATE ? -first_u - u : first_u + u) & (CANVAS - 1)];
+        const Floats factor = CONJUGATE ? reversed(load(gain + u * BAND)) : load(gain + u * BAND);
+        return {mul(value.im, CONJUGATE ? sub(floats(0), factor) : factor), mul(value.re, factor)};
+    }
+};
+
+// Inverts one filter's band, which gives its response at every second pixel but for a phase.
+inline void find_response(Spectrum spectrum, const float* gain, int centre_u, int centre_v, float* response) {
     constexpr int pitch = 2 * BAND + 16;
     float* half = scratch<float>(1, BAND * pitch);
     Complex strip[BAND];
     Floats block[LANES];
     for (int v = 0; v < BAND; v += LANES) {
-        for (int u = 0; u < BAND; u++) {
-            const float* at = spectrum + ((centre_u + u - BAND / 2) & (CANVAS - 1)) * PITCH + centre_v + v;
-            Floats factor = load(gain + u * BAND + v);
-            strip[u] = {mul(load(at + IMAGINARY), factor), mul(load(at), factor)};
-        }
-        transform<BAND>(strip);
+        const int first_u = centre_u - BAND / 2, first_v = centre_v - BAND / 2 + v;
+        const bool conjugate = first_v < -LANES;
+        const Columns columns{spectrum.values + (conjugate ? 1 - first_v : LANES + first_v), spectrum.pitch(), spectrum.width};
+        if (conjugate) transform<BAND>(Filtered<true>{columns, gain + v, first_u}, strip);
+        else transform<BAND>(Filtered<false>{columns, gain + v, first_u}, strip);
+        float* rows = half + (conjugate ? v + LANES - 1 : v) * pitch;
         for (int x = 0; x < BAND; x += LANES) {
             SBSR_UNROLL
             for (int part = 0; part < 2; part++) {
                 SBSR_UNROLL
                 for (int i = 0; i < LANES; i++) block[i] = part ? bin<BAND>(strip, x + i).im : bin<BAND>(strip, x + i).re;
-                store_transposed(half + v * pitch + part * BAND + x, pitch, block);
+                store_transposed(rows + part * BAND + x, conjugate ? -pitch : pitch, block);
             }
         }
     }
     float* pairs = scratch<float>(2, MAP * BAND);
     for (int x = 0; x < BAND; x += LANES) {
-        for (int v = 0; v < BAND; v++) strip[v] = {load(half + v * pitch + x), load(half + v * pitch + BAND + x)};
-        transform<BAND>(strip);
+        transform<BAND>(Columns{half + x, pitch, BAND}, strip);
         for (int y = 0; y < MAP; y++) {
             const Complex &a = bin<BAND>(strip, 2 * y), &b = bin<BAND>(strip, 2 * y + 1);
             store(pairs + y * BAND + x, add(root(mul_add(a.re, a.re, mul(a.im, a.im))), root(mul_add(b.re, b.re, mul(b.im, b.im)))));
@@ -119,10 +153,11 @@ inline void find_response(const float* spectrum, const float* gain, int centre_u
 // ink (CANVAS, CANVAS); gains (filters, BAND, BAND) by [u][v]; centres (filters, 2), the (u, v) in the
 // middle of each band, with 0 <= v <= CANVAS / 2; responses (filters, MAP, MAP).
 inline void gabor(const float* ink, const float* gains, const int32_t* centres, int filters, float* responses) {
-    int highest = 0;
+    int highest = 1;
     for (int f = 0; f < filters; f++) highest = std::max(highest, centres[2 * f + 1]);
-    float* spectrum = scratch<float>(0, CANVAS * PITCH);
-    find_spectrum(ink, round_up(BAND + highest, LANES), spectrum);
+    Spectrum spectrum{nullptr, round_up(LANES + highest + BAND / 2, 16)};
+    spectrum.values = scratch<float>(0, CANVAS * spectrum.pitch());
+    find_spectrum(ink, spectrum);
     for (int f = 0; f < filters; f++)
         find_response(spectrum, gains + f * BAND * BAND, centres[2 * f], centres[2 * f + 1], responses + f * MAP * MAP);
 

@@ -10,20 +10,6 @@ inline Floats lane_numbers() {
     return load(numbers);
 }
 
-// Appends `first` + i to a list for each set bit i, and returns its new end. It writes up to four entries more.
-SBSR_INLINE uint16_t* list_lanes(unsigned mask, int first, uint16_t* list) {
-    static const uint16_t lanes[16][4] = {{},  {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
-                                          {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
-    static const uint8_t counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
-    SBSR_UNROLL
-    for (int i = 0; i < LANES; i += 4, mask >>= 4) {
-        const uint64_t four = read<uint64_t>(lanes[mask & 15]) + uint64_t(first + i) * 0x0001000100010001u;
-        std::memcpy(list, &four, sizeof four);
-        list += counts[mask & 15];
-    }
-    return list;
-}
-
 // Calls visit(terms, step, mask) for the whole numbers from `step` up to `end` of each lane's shape. Lanes
 // are shapes while many have steps left, and then the steps of one shape.
 template <int TERMS, class Visitor>

@@ -1,7 +1,8 @@
 // Operations on blocks that fit in registers.
 
-// Stores a square of LANES vectors transposed, in rows `stride` floats apart.
-SBSR_INLINE void store_transposed(float* to, size_t stride, Floats (&block)[LANES]) {
+// Stores a square of LANES vectors transposed, in rows `stride` floats apart. A template, so that a level can define its own.
+template <class Vector>
+SBSR_INLINE void store_transposed(float* to, ptrdiff_t stride, Vector (&block)[LANES]) {
     SBSR_UNROLL
     for (int round = 1; round < LANES; round *= 2) {
         Floats mixed[LANES];
@@ -23,6 +24,20 @@ SBSR_INLINE void store_interleaved(float* to, Floats a, Floats b, Floats c, Floa
     store(to + LANES, zip_high(zip_low(a, c), zip_low(b, d)));
     store(to + 2 * LANES, zip_low(zip_high(a, c), zip_high(b, d)));
     store(to + 3 * LANES, zip_high(zip_high(a, c), zip_high(b, d)));
+}
+
+// Appends `first` + i to a list for each set bit i, and returns its new end. It writes up to four entries more.
+SBSR_INLINE uint16_t* list_lanes(unsigned mask, int first, uint16_t* list) {
+    static const uint16_t lanes[16][4] = {{},  {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
+                                          {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+    static const uint8_t counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    SBSR_UNROLL
+    for (int i = 0; i < LANES; i += 4, mask >>= 4) {
+        const uint64_t four = read<uint64_t>(lanes[mask & 15]) + uint64_t(first + i) * 0x0001000100010001u;
+        std::memcpy(list, &four, sizeof four);
+        list += counts[mask & 15];
+    }
+    return list;
 }
 
 // Where a column of a packed matrix starts. Its next four weights are 64 bytes on.

@@ -70,6 +70,24 @@ inline Floats zip_high(Floats a, Floats b) {
     return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x31);
 }
 
+inline Floats reversed(Floats a) { return _mm256_permutevar8x32_ps(a, _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0)); }
+
+// See tiles.hpp. A zip takes three instructions here, and this takes a third as many as zips would.
+SBSR_INLINE void store_transposed(float* to, ptrdiff_t stride, Floats (&block)[LANES]) {
+    SBSR_UNROLL
+    for (int j = 0; j < LANES; j += 4) {
+        const Floats a = _mm256_unpacklo_ps(block[j], block[j + 1]), b = _mm256_unpacklo_ps(block[j + 2], block[j + 3]);
+        const Floats c = _mm256_unpackhi_ps(block[j], block[j + 1]), d = _mm256_unpackhi_ps(block[j + 2], block[j + 3]);
+        block[j] = _mm256_shuffle_ps(a, b, 0x44), block[j + 1] = _mm256_shuffle_ps(a, b, 0xee);
+        block[j + 2] = _mm256_shuffle_ps(c, d, 0x44), block[j + 3] = _mm256_shuffle_ps(c, d, 0xee);
+    }
+    SBSR_UNROLL
+    for (int i = 0; i < 4; i++) {
+        store(to + i * stride, _mm256_insertf128_ps(block[i], _mm256_castps256_ps128(block[i + 4]), 1));
+        store(to + (i + 4) * stride, _mm256_permute2f128_ps(block[i], block[i + 4], 0x31));
+    }
+}
+
 inline Floats load_codes(const uint8_t* from) {
     return to_floats(_mm256_cvtepu8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from))));
 }
@@ -85,6 +103,20 @@ inline Ints dot4(Ints sums, Bytes codes, Bytes weights) {
     SBSR_IN_REGISTER(sums);
     return sums;
 }
+
+// There is no instruction for dot4, and its second multiplication can be put off while 16-bit sums cannot overflow.
+#define SBSR_NARROW_SUMS
+inline Shorts dot2(Bytes codes, Bytes weights) { return _mm256_maddubs_epi16(codes, weights); }
+inline Shorts dot2(Shorts sums, Bytes codes, Bytes weights) {
+    sums = _mm256_add_epi16(sums, dot2(codes, weights));
+    SBSR_IN_REGISTER(sums);
+    return sums;
+}
+// The larger of the sum of the even lanes and that of the odd ones. None is negative.
+inline int32_t larger_half(Shorts a) {
+    return std::max(total(_mm256_and_si256(a, ints(0xffff))), total(_mm256_srli_epi32(a, 16)));
+}
+inline Ints add_pairs(Ints sums, Shorts pairs) { return _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1))); }
 
 inline Bytes load_table(const uint8_t* from) {
     return _mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sbsr._native import kernels
 from sbsr.features.canvas import CANVAS
 from sbsr.features.limits import check_ranges
+from sbsr.render.alignment import aligned
 
 Floats = NDArray[np.float32]
 BAND, MAP = 128, 64
@@ -84,7 +85,7 @@ def _filter_bank(settings: GalifSettings) -> tuple[Floats, NDArray[np.int32]]:
     gains = np.exp(-2 * np.pi**2 * (across**2 + along**2))
     # No DC, and no gains so small that products with them would be slow subnormal numbers.
     gains[(u == 0) & (v == 0) | (gains < 1e-7)] = 0
-    return gains.astype(np.float32), centres
+    return aligned(gains.astype(np.float32)), centres
 
 
 def _cell_weights(settings: GalifSettings) -> Floats:

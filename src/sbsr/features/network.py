@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sbsr._native import kernels
 from sbsr.features.packing import pack_weights
+from sbsr.render.alignment import aligned
 
 Floats = NDArray[np.float32]
 
@@ -17,7 +18,7 @@ class Network:
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         layers = [
-            (arrays[f"weights{i}"], arrays[f"scale{i}"], arrays[f"bias{i}"], size, stride)
+            (aligned(arrays[f"weights{i}"]), arrays[f"scale{i}"], arrays[f"bias{i}"], size, stride)
             for i, (size, stride) in enumerate(arrays["layers"].tolist())
         ]
         self.kernel = kernels.Layers(layers)

@@ -7,11 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbsr._native import kernels
-from sbsr.features.packing import pack_weights
+from sbsr.features.packing import pack_weights, unpack_weights
+from sbsr.render.alignment import aligned
 
-CODE = 32
+CODE, GROUP = 32, 16
 MARGIN = 0.015
 """Words within this of the best, in half the squared distance on the principal components, are measured."""
+REACH = 2.4
+"""Groups are searched if their centres' squared distances are within this many squared radii of the least."""
+NEVER = -(2**30)
+"""The bias of padding."""
+
+Coded = tuple[NDArray[np.int8], NDArray[np.int32], int]
+"""Packed weights, their biases, and the margin within which a score counts as close to the best."""
 
 
 class Vocabulary:
@@ -19,9 +27,7 @@ class Vocabulary:
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self.size = len(arrays["words"])
-        self.kernel = kernels.Quantiser(
-            arrays["words"], arrays["basis"], arrays["packed"], arrays["bias"], arrays["margin"].item()
-        )
+        self.kernel = kernels.Quantiser(aligned(arrays["words"]), aligned(arrays["basis"]), *_grouped(arrays))
 
     def nearest(self, features: NDArray[np.float32]) -> NDArray[np.int32]:
         words = np.empty(len(features), np.int32)
@@ -30,6 +36,36 @@ class Vocabulary:
 
     def counts(self, features: NDArray[np.float32]) -> NDArray[np.intp]:
         return np.bincount(self.nearest(features), minlength=self.size)
+
+
+@np.errstate(all="ignore")  # Damaged tables give wrong words, and nothing worse.
+def _grouped(arrays: Mapping[str, NDArray[Any]]) -> tuple[Coded, Coded, NDArray[np.int32]]:
+    """The tables of the groups' centres and of their members, and the word that each member is."""
+    words, axes, count = arrays["words"], arrays["basis"][:-1], len(arrays["words"])
+    weights, bias = unpack_weights(arrays["packed"])[:count].astype(np.float32), arrays["bias"][:count]
+    if not 0 < count == len(weights) == len(bias):
+        raise ValueError("the tables do not fit the words")
+    gain = np.maximum(np.sqrt(np.vecdot(axes.T, axes.T)), np.float32(1e-9))
+    points = weights * gain  # The words' principal components, times the unit of a score.
+    first = (words - words.mean(axis=0)) @ axes[:, 0] / gain[0]
+    unit = np.sqrt(points[:, 0] @ points[:, 0] / max(first @ first, 1e-20)) or 1
+    order = np.empty(count, np.int32)
+    kernels.group_points(points, order)
+    ids = np.pad(order, (0, -count % GROUP), "edge")
+
+    members = points[ids].reshape(-1, GROUP, CODE)
+    means = members.mean(axis=1)
+    radii = np.square(members - means[:, None]).sum(axis=(1, 2)) / (2 * GROUP * unit)  # Squared, as scores.
+    centres = np.rint(means / gain)
+    centre_bias = (bias + 64 * weights.sum(axis=1))[ids].reshape(-1, GROUP).mean(axis=1) + radii
+    centre_bias -= 64 * centres.sum(axis=1)
+    margin, padding = arrays["margin"].item(), -len(centres) % GROUP
+    coded_centres = (
+        pack_weights(np.pad(centres, ((0, padding), (0, 0)))),
+        aligned(np.pad(centre_bias.astype(np.int32), (0, padding), constant_values=NEVER)),
+        int(np.clip(np.nan_to_num(REACH * radii.mean() + margin), 1, -NEVER // 2)),
+    )
+    return coded_centres, (pack_weights(weights[ids]), aligned(bias[ids]), margin), ids
 
 
 def compile_words(words: NDArray[np.floating[Any]]) -> dict[str, NDArray[Any]]:
@@ -54,7 +90,7 @@ def compile_words(words: NDArray[np.floating[Any]]) -> dict[str, NDArray[Any]]:
         "words": np.ascontiguousarray(words, np.float32),
         "basis": np.vstack([axes * gain, 64 - mean @ axes * gain]).astype(np.float32),
         "packed": pack_weights(np.pad(weights, ((0, padding), (0, 0)))),
-        "bias": np.pad(bias, (0, padding), constant_values=-(2**30)).astype(np.int32),
+        "bias": np.pad(bias, (0, padding), constant_values=NEVER).astype(np.int32),
         "margin": np.array([MARGIN * unit + 1], np.int32),
     }
 

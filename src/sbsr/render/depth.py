@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbsr.errors import UsageError
+from sbsr.render.alignment import aligned_empty
 from sbsr.render.depth_map import BORDER, DEPTH_SPAN, LEAST_EXTENT, WIRE_SETBACK, DepthMap
 
 if TYPE_CHECKING:
@@ -80,15 +81,8 @@ def _device() -> Device | None:
 
 def _rasterised(surface: Surface, cameras: NDArray[np.float64], size: int) -> Iterator[DepthMap]:
     for camera in np.ascontiguousarray(cameras, np.float32):
-        depth = _aligned_square(size)
+        depth = aligned_empty((size, size))
         scale, *centre = surface.rasteriser.draw(
             camera, BORDER, LEAST_EXTENT, DEPTH_SPAN, WIRE_SETBACK, depth
         )
         yield DepthMap(depth, scale, np.array(centre))
-
-
-def _aligned_square(size: int) -> NDArray[np.float32]:
-    """It starts on a cache line, so that no vector straddles two."""
-    room = np.empty(size * size + 16, np.float32)
-    start = -room.ctypes.data % 64 // 4
-    return room[start : start + size * size].reshape(size, size)
