@@ -1,5 +1,6 @@
 // Gabor filtering in the frequency domain. Transforms run down LANES columns at a time, in a strip that
 // stays in the first-level cache, and each pass stores its result transposed for the next.
+// The network's codes are sensitive to the last bit, so a new order of operations would change an index's answers.
 
 struct Complex { Floats re, im; };
 
@@ -63,10 +64,10 @@ SBSR_INLINE const Complex& bin(const Complex* strip, int k) {
     return strip[TWIDDLES.reversed[(k & (N - 1)) * (CANVAS / N)]];
 }
 
-// The ink is real, so the spectrum at (-u, -v) is the conjugate of that at (u, v), and only v >= -LANES is kept.
+// By [u][v + BAND / 2], for every u and `width` values of v.
 struct Spectrum {
-    float* values;  // by [u][v + LANES]: the real parts, and then the imaginary parts
-    int width;      // of each part
+    float* values;  // each row's real parts, and then its imaginary parts
+    int width;
     int pitch() const { return 2 * width + 16; }  // an odd number of cache lines keeps a column out of one set
 };
 
@@ -84,7 +85,7 @@ inline void find_spectrum(const float* ink, Spectrum spectrum) {
             for (int part = 0; part < 4; part++) {
                 SBSR_UNROLL
                 for (int i = 0; i < LANES; i++) {
-                    const Complex &a = bin<CANVAS>(strip, row + i - LANES), &b = bin<CANVAS>(strip, LANES - row - i);
+                    const Complex &a = bin<CANVAS>(strip, row + i - BAND / 2), &b = bin<CANVAS>(strip, BAND / 2 - row - i);
                     block[i] = part == 0 ? add(a.re, b.re) : part == 1 ? sub(a.im, b.im)
                              : part == 2 ? add(a.im, b.im) : sub(b.re, a.re);
                 }
@@ -101,39 +102,27 @@ inline void find_spectrum(const float* ink, Spectrum spectrum) {
     }
 }
 
-// LANES values of v in a filter's band, times its gains. Swapping the real and imaginary parts turns the forward
-// transform into the inverse. Where the band is read from its conjugate, the lanes come in reverse.
-template <bool CONJUGATE>
-struct Filtered {
-    Columns spectrum;
-    const float* gain;
-    int first_u;
-    SBSR_INLINE Complex operator[](int u) const {
-        const Complex value = spectrum[(CONJUGATE ? -first_u - u : first_u + u) & (CANVAS - 1)];
-        const Floats factor = CONJUGATE ? reversed(load(gain + u * BAND)) : load(gain + u * BAND);
-        return {mul(value.im, CONJUGATE ? sub(floats(0), factor) : factor), mul(value.re, factor)};
-    }
-};
-
-// Inverts one filter's band, which gives its response at every second pixel but for a phase.
+// Inverts one filter's band, which gives its response at every second pixel but for a phase. Swapping
+// the real and imaginary parts turns the forward transform into the inverse.
 inline void find_response(Spectrum spectrum, const float* gain, int centre_u, int centre_v, float* response) {
     constexpr int pitch = 2 * BAND + 16;
     float* half = scratch<float>(1, BAND * pitch);
     Complex strip[BAND];
     Floats block[LANES];
     for (int v = 0; v < BAND; v += LANES) {
-        const int first_u = centre_u - BAND / 2, first_v = centre_v - BAND / 2 + v;
-        const bool conjugate = first_v < -LANES;
-        const Columns columns{spectrum.values + (conjugate ? 1 - first_v : LANES + first_v), spectrum.pitch(), spectrum.width};
-        if (conjugate) transform<BAND>(Filtered<true>{columns, gain + v, first_u}, strip);
-        else transform<BAND>(Filtered<false>{columns, gain + v, first_u}, strip);
-        float* rows = half + (conjugate ? v + LANES - 1 : v) * pitch;
+        const Columns columns{spectrum.values + centre_v + v, spectrum.pitch(), spectrum.width};
+        for (int u = 0; u < BAND; u++) {
+            const Complex value = columns[(centre_u + u - BAND / 2) & (CANVAS - 1)];
+            const Floats factor = load(gain + u * BAND + v);
+            strip[u] = {mul(value.im, factor), mul(value.re, factor)};
+        }
+        transform<BAND>(+strip, strip);
         for (int x = 0; x < BAND; x += LANES) {
             SBSR_UNROLL
             for (int part = 0; part < 2; part++) {
                 SBSR_UNROLL
                 for (int i = 0; i < LANES; i++) block[i] = part ? bin<BAND>(strip, x + i).im : bin<BAND>(strip, x + i).re;
-                store_transposed(rows + part * BAND + x, conjugate ? -pitch : pitch, block);
+                store_transposed(half + v * pitch + part * BAND + x, pitch, block);
             }
         }
     }
@@ -153,9 +142,9 @@ inline void find_response(Spectrum spectrum, const float* gain, int centre_u, in
 // ink (CANVAS, CANVAS); gains (filters, BAND, BAND) by [u][v]; centres (filters, 2), the (u, v) in the
 // middle of each band, with 0 <= v <= CANVAS / 2; responses (filters, MAP, MAP).
 inline void gabor(const float* ink, const float* gains, const int32_t* centres, int filters, float* responses) {
-    int highest = 1;
+    int highest = 0;
     for (int f = 0; f < filters; f++) highest = std::max(highest, centres[2 * f + 1]);
-    Spectrum spectrum{nullptr, round_up(LANES + highest + BAND / 2, 16)};
+    Spectrum spectrum{nullptr, round_up(BAND + highest, LANES)};
     spectrum.values = scratch<float>(0, CANVAS * spectrum.pitch());
     find_spectrum(ink, spectrum);
     for (int f = 0; f < filters; f++)

@@ -70,8 +70,6 @@ inline Floats zip_high(Floats a, Floats b) {
     return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x31);
 }
 
-inline Floats reversed(Floats a) { return _mm256_permutevar8x32_ps(a, _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0)); }
-
 // See tiles.hpp. A zip takes three instructions here, and this takes a third as many as zips would.
 SBSR_INLINE void store_transposed(float* to, ptrdiff_t stride, Floats (&block)[LANES]) {
     SBSR_UNROLL

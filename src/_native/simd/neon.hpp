@@ -51,7 +51,6 @@ inline void load_points(const float* const (&from)[LANES], Floats& x, Floats& y,
 
 inline Floats zip_low(Floats a, Floats b) { return vzip1q_f32(a, b); }
 inline Floats zip_high(Floats a, Floats b) { return vzip2q_f32(a, b); }
-inline Floats reversed(Floats a) { return vrev64q_f32(vextq_f32(a, a, 2)); }
 
 inline Floats load_codes(const uint8_t* from) {
     return vcvtq_f32_u32(vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(read<uint32_t>(from))))));

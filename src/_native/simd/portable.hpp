@@ -68,7 +68,6 @@ inline void load_points(const float* const (&from)[LANES], Floats& x, Floats& y,
 // a0 b0 a1 b1 ..., from the first or the second halves.
 inline Floats zip_low(Floats a, Floats b) { SBSR_EACH(Floats, (i % 2 ? b : a).lane[i / 2]); }
 inline Floats zip_high(Floats a, Floats b) { SBSR_EACH(Floats, (i % 2 ? b : a).lane[(LANES + i) / 2]); }
-inline Floats reversed(Floats a) { SBSR_EACH(Floats, a.lane[LANES - 1 - i]); }
 
 inline Floats load_codes(const uint8_t* from) { SBSR_EACH(Floats, from[i]); }
 

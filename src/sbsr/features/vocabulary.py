@@ -13,8 +13,8 @@ from sbsr.render.alignment import aligned
 CODE, GROUP = 32, 16
 MARGIN = 0.015
 """Words within this of the best, in half the squared distance on the principal components, are measured."""
-REACH = 2.4
-"""Groups are searched if their centres' squared distances are within this many squared radii of the least."""
+FULL_REACH = 9.0
+"""Gave the same word as searching every group, for each of 500,000 features of sketches."""
 NEVER = -(2**30)
 """The bias of padding."""
 
@@ -25,9 +25,13 @@ Coded = tuple[NDArray[np.int8], NDArray[np.int32], int]
 class Vocabulary:
     """Finds nearest words, from the arrays that `compile_words` makes."""
 
-    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+    def __init__(self, arrays: Mapping[str, NDArray[Any]], reach: float = FULL_REACH) -> None:
+        """Words are searched in groups: those whose centre's squared distance is within `reach` squared radii
+        of the nearest centre's."""
         self.size = len(arrays["words"])
-        self.kernel = kernels.Quantiser(aligned(arrays["words"]), aligned(arrays["basis"]), *_grouped(arrays))
+        self.kernel = kernels.Quantiser(
+            aligned(arrays["words"]), aligned(arrays["basis"]), *_grouped(arrays, reach)
+        )
 
     def nearest(self, features: NDArray[np.float32]) -> NDArray[np.int32]:
         words = np.empty(len(features), np.int32)
@@ -39,7 +43,7 @@ class Vocabulary:
 
 
 @np.errstate(all="ignore")  # Damaged tables give wrong words, and nothing worse.
-def _grouped(arrays: Mapping[str, NDArray[Any]]) -> tuple[Coded, Coded, NDArray[np.int32]]:
+def _grouped(arrays: Mapping[str, NDArray[Any]], reach: float) -> tuple[Coded, Coded, NDArray[np.int32]]:
     """The tables of the groups' centres and of their members, and the word that each member is."""
     words, axes, count = arrays["words"], arrays["basis"][:-1], len(arrays["words"])
     weights, bias = unpack_weights(arrays["packed"])[:count].astype(np.float32), arrays["bias"][:count]
@@ -63,7 +67,7 @@ def _grouped(arrays: Mapping[str, NDArray[Any]]) -> tuple[Coded, Coded, NDArray[
     coded_centres = (
         pack_weights(np.pad(centres, ((0, padding), (0, 0)))),
         aligned(np.pad(centre_bias.astype(np.int32), (0, padding), constant_values=NEVER)),
-        int(np.clip(np.nan_to_num(REACH * radii.mean() + margin), 1, -NEVER // 2)),
+        int(np.clip(np.nan_to_num(reach * radii.mean() + margin), 1, -NEVER // 2)),
     )
     return coded_centres, (pack_weights(weights[ids]), aligned(bias[ids]), margin), ids
 
