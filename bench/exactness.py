@@ -17,7 +17,8 @@ from sbsr.features.canvas import draw, ink_of
 from sbsr.features.galif import Descriptor
 from sbsr.features.kmeans import nearest_centroids
 from sbsr.inputs.meshes import read_geometry
-from sbsr.methods.contract import Shelf
+from sbsr.methods.candidates import Candidates, top_k
+from sbsr.methods.contract import Query
 from sbsr.methods.galif import Galif
 from sbsr.render.lines import line_drawings
 from sbsr.render.surface import prepare
@@ -46,12 +47,12 @@ def main():
         signatures.append({"counts": np.array([galif.word_counts(ink) for ink in inks])})
         views.append(sparse.csr_array(np.array([exact(ink) for ink in inks])))
     views, everything = sparse.vstack(views), np.ones(count, bool)
-    shelves = [Shelf(galif.load(galif.pack(signatures), count), everything, everything)]
+    candidates = Candidates([galif.load(galif.pack(signatures), count)], [everything])
 
     shared = []
     for sketch in map(Sketch.from_file, sorted(data.glob("sketches/validation/*/*.png"))[::3]):
         truth = (views @ exact(ink_of(sketch.pixels))).reshape(count, -1).max(axis=1).argsort()[-10:]
-        shared.append(np.isin(truth, [match.row for match in galif.rank(sketch, shelves, 10)]).mean())
+        shared.append(np.isin(truth, top_k(galif.search(Query(sketch), candidates).values, 10)).mean())
     print(f"{np.mean(shared):.3f} of the exact top ten, over {len(shared)} sketches and {count} models")
 
 

@@ -37,6 +37,7 @@ from sbsr.demo import drawn_chair
 from sbsr.evaluation import evaluate
 from sbsr.gallery import draw_sheet
 from sbsr.indexing import workers
+from sbsr.methods import build_method
 from sbsr.store.snapshot import latest
 from tests.meshes.samples import stl
 from tests.pad.driving import server
@@ -101,7 +102,7 @@ def make_inputs(work, data):
     makers = {
         "10.sbsr": lambda path: Index.create(path).add(models[::126]),
         "1254.sbsr": lambda path: Index.create(path).add(data / "shrec13-models"),
-        "100000.sbsr": lambda path: scale.build(latest(work / "1254.sbsr"), path, 100_000),
+        "100000.sbsr": lambda path: scale.build(latest(work / "1254.sbsr", build_method), path, 100_000),
         "256.png": lambda path: drawing.to_image().resize((256, 256)).save(path),
         "1024.png": lambda path: drawing.to_image().resize((1024, 1024)).convert("RGBA").save(path),
         "12M.png": lambda path: drawing.to_image().resize((4000, 3000)).convert("RGB").save(path),

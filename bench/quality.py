@@ -20,9 +20,10 @@ from bench.drawings import STYLES, drawing_of, part_of
 from sbsr import Index, load_mesh
 from sbsr.evaluation import read_classes, score
 from sbsr.evaluation.classes import model_key
-from sbsr.indexing.describing import describe_example
+from sbsr.indexing import workers
+from sbsr.indexing.analysis import analyse
 from sbsr.inputs.meshes import Geometry, read_geometry
-from sbsr.methods import method_class
+from sbsr.methods import build_method, method_class
 from sbsr.methods.fast import Fast
 from sbsr.store.records import Record
 from sbsr.store.writer import writing
@@ -52,11 +53,10 @@ class Benchmark:
         path = self.work / f"{name}.sbsr"
         index = Index.open(path) if path.exists() else Index.create(path, self.method)
         if not len(index):
-            with writing(path) as writer, ThreadPoolExecutor(os.cpu_count()) as pool:
-                for number, description in enumerate(
-                    pool.map(lambda m: describe_example(self.method, m), models())
-                ):
-                    writer.put(Record(str(number)), description)
+            with writing(path, build_method) as writer, ThreadPoolExecutor(os.cpu_count()) as pool:
+                analyses = pool.map(lambda model: workers.call(analyse, self.method, model), models())
+                for number, (entry, facts) in enumerate(analyses):
+                    writer.put(Record(str(number), columns=facts), entry)
             index.refresh()
         return index
 

@@ -14,10 +14,8 @@ import numpy as np
 
 from bench.speed import seconds
 from sbsr import Index, Sketch
-from sbsr.methods.contract import Description
-from sbsr.methods.fast.scoring import score
-from sbsr.methods.fast.signature import BAGS, SHAPES, SUMMARY
-from sbsr.methods.ranking import Lineup, ranked
+from sbsr.methods import build_method
+from sbsr.methods.candidates import Candidates, top_k
 from sbsr.store.records import Record
 from sbsr.store.snapshot import latest
 from sbsr.store.writer import writing
@@ -26,26 +24,24 @@ NOISE = 0.35
 """The length of the random offset that a synthetic model's unit vectors share."""
 
 
-def perturbed(description, rng):
-    signature = dict(description.signature)
+def perturbed(entry, fields, rng):
+    signature = dict(entry.signatures[0])
     offsets = rng.normal(0, NOISE / 128**0.5, (2, 128)).astype(np.float32)
-    for field, offset in ((SUMMARY, offsets.ravel()), (SHAPES, offsets[1])):
+    for field, offset in ((fields.summary, offsets.ravel()), (fields.instances, offsets[1])):
         signature[field.name] = field.encode(
             (field.decode(signature[field.name]) + offset) / (1 + NOISE**2) ** 0.5
         )
-    signature[BAGS.name] = signature[BAGS.name] * (rng.random(BAGS.length) > 0.1)
-    return Description(signature, description.thumbnail)
+    signature[fields.bags.name] = signature[fields.bags.name] * (rng.random(fields.bags.length) > 0.1)
+    return entry._replace(signatures=(signature,))
 
 
 def build(real, path, models):
     rng = np.random.default_rng(0)
-    seeds = [
-        d for segment in real.segments for d in segment.descriptions(np.flatnonzero(segment.records.live))
-    ]
+    seeds = [d for segment in real.segments for d in segment.entries(np.flatnonzero(segment.records.live))]
     Index.create(path, real.method)
-    with writing(path) as writer:
+    with writing(path, build_method) as writer:
         for number in range(models):
-            writer.put(Record(str(number)), perturbed(seeds[number % len(seeds)], rng))
+            writer.put(Record(str(number)), perturbed(seeds[number % len(seeds)], real.method.fields, rng))
             if writer.staged == 1024:
                 writer.commit()
             if number + 1 in (10**4, 10**5, 10**6):
@@ -62,7 +58,7 @@ def main():
     parser.add_argument("--models", type=int, default=100_000)
     options = parser.parse_args()
     if not options.new.exists():
-        build(latest(options.real), options.new, options.models)
+        build(latest(options.real, build_method), options.new, options.models)
     paths = sorted(Path(os.environ["SBSR_DATA"]).glob("sketches/validation/*/*.png"))[::9]
     sketches = list(map(Sketch.from_file, paths))
     print(f"open: {1e3 * np.median([seconds(Index.open, options.new) for _ in range(5)]):.0f} ms")
@@ -71,10 +67,13 @@ def main():
         times = [seconds(index.search, sketch.pixels, 20) for sketch in sketches]
         print(f"query on {len(index):,} models, {when}: median {1e3 * np.median(times):.1f} ms")
 
-    snapshot, shared = latest(options.new), []
-    lineup = Lineup([segment.shelf for segment in snapshot.segments])
+    snapshot, shared = latest(options.new, build_method), []
+    fast, segments = snapshot.method, snapshot.segments
+    candidates = Candidates(
+        [segment.data for segment in segments], [segment.records.live for segment in segments]
+    )
     for sketch in sketches[:: max(1, len(index) // 100_000)]:
-        truth = ranked(score(snapshot.method.probe(sketch), lineup, len(index)).total, 10)
+        truth = top_k(fast.scorer.score(fast.encode_query(sketch), candidates, None, len(index)).total, 10)
         shared.append(np.isin(truth, [int(hit.id) for hit in index.search(sketch)]).mean())
     print(f"{np.mean(shared):.3f} of the top ten found with every model on the shortlist")
 

@@ -23,7 +23,6 @@ from bench.yardstick import Yardstick
 from sbsr import Index, Sketch
 from sbsr.methods.fast import Fast
 from sbsr.methods.semantic import Semantic
-from sbsr.methods.semantic.pictures import SIDE
 from sbsr.methods.semantic.pretrained import SIGLIP, WEIGHTS
 from sbsr.methods.semantic.siglip import ImageTower
 from training.semantic import bridge, spelt
@@ -87,7 +86,9 @@ class SemanticBenchmark(Benchmark):
             instant = partial(index.search, k=20, route="instant")
             race({"yardstick query": (yardstick.query, yardstick.inks), "instant query": (instant, pictures)})
         torch.set_num_threads(2)
-        shown = np.array(Sketch(pictures[0]).to_image().convert("RGB").resize((SIDE, SIDE)))[None]
+        shown = np.array(
+            Sketch(pictures[0]).to_image().convert("RGB").resize([self.method.settings.picture_side] * 2)
+        )[None]
         tower = ImageTower(SIGLIP.folder() / WEIGHTS, exact=True)
         times = medians({"pass": (tower, [shown] * 10), "full query": (index.search, pictures[:10])})
         files = self.files[::4]

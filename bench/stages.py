@@ -26,12 +26,10 @@ from sbsr.features.network import Network
 from sbsr.features.postings import MAX_VIEWS, Postings, invert
 from sbsr.features.vocabulary import CODE, Vocabulary
 from sbsr.inputs.meshes import read_geometry
-from sbsr.methods.contract import Shelf
+from sbsr.methods import Candidates
 from sbsr.methods.fast import Fast
-from sbsr.methods.fast.scoring import score, shortlist_size
-from sbsr.methods.fast.signature import BAGS, SHAPES, SUMMARY
+from sbsr.methods.fast.scoring import shortlist_size
 from sbsr.methods.galif import Galif
-from sbsr.methods.ranking import Lineup
 from sbsr.render.depth import depth_maps
 from sbsr.render.lines import trace
 from sbsr.render.surface import prepare
@@ -95,18 +93,17 @@ def scoring_stages(pictures, meshes, fast, galif):
     sizes = 3 * np.diff(arrays["starts"]) + (np.arange(counts.shape[1]) < dense) * MAX_VIEWS // 2
 
     signatures, everything = [fast.describe(mesh).signature for mesh in meshes], np.ones(MODELS, bool)
-    lineup = Lineup(
-        [Shelf(fast.pack([signatures[i % len(meshes)] for i in range(MODELS)]), everything, everything)]
-    )
-    listed = shortlist_size(MODELS)
+    candidates = Candidates([fast.pack([signatures[i % len(meshes)] for i in range(MODELS)])], [everything])
+    fields, listed = fast.fields, shortlist_size(MODELS)
     return {
         f"postings, {MAX_VIEWS:,} views": Stage(
             lambda q: postings.score(*q, norms), queries, np.mean((counts > 0) @ sizes), "bytes"
         ),
         f"fast's score, {MODELS:,} models": Stage(
-            lambda probe: score(probe, lineup, listed),
-            [fast.probe(Sketch(pixels)) for pixels in pictures],
-            MODELS * SUMMARY.length + listed * (SHAPES.views * SHAPES.length + BAGS.length),
+            lambda query: fast.scorer.score(query, candidates),
+            [fast.encode_query(Sketch(pixels)) for pixels in pictures],
+            MODELS * fields.summary.length
+            + listed * (fields.instances.views * fields.instances.length + fields.bags.length),
             "bytes",
         ),
     }

@@ -8,7 +8,7 @@ import pytest
 from bench.air_tracking import circle, observe
 from sbsr import Sketch3D
 from sbsr.inputs.air.tracking import HandTracker, Joint, track
-from sbsr.methods.contract import Shelf
+from sbsr.methods import Candidates, Query
 from sbsr.methods.histogram import ShapeHistogram
 
 
@@ -42,7 +42,7 @@ def test_reading_curves(benchmark, strokes):
 
 def test_shape_histogram_query(benchmark, strokes):
     table, everyone = np.random.default_rng(0).dirichlet(np.ones(120), 1254), np.ones(1254, bool)
-    shelves = [Shelf(table.astype(np.float32), everyone, everyone)]
+    candidates = Candidates([table.astype(np.float32)], [everyone])
     method, sketch = ShapeHistogram.shipped(), Sketch3D.from_strokes(strokes)
-    method.rank(sketch, shelves, 10)  # Loads the kernels.
-    benchmark(method.rank, sketch, shelves, 10)
+    method.search(Query(sketch), candidates)  # Loads the kernels.
+    benchmark(method.search, Query(sketch), candidates)

@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 
 from sbsr import Index, Report, Sketch
+from sbsr.indexing.analysis import Analysis
 from sbsr.indexing.describing import Outcome
-from sbsr.methods.contract import Description, Match
+from sbsr.methods import Scores, build_method
 from sbsr.store.records import Record, Stamp
+from sbsr.store.segment import Entry
 from sbsr.store.writer import writing
 from tests import toy
 
@@ -21,7 +23,6 @@ class Ballast(toy.Toy):
     """Stores plain bytes and ranks at no cost."""
 
     segment_rows = 8192
-    matches = tuple(Match(0, row, 0.0, None) for row in range(20))
 
     def pack(self, signatures):
         return {"bytes": np.stack([signature["bytes"] for signature in signatures])}
@@ -29,11 +30,11 @@ class Ballast(toy.Toy):
     def load(self, arrays, rows):
         return arrays["bytes"]
 
-    def unpack(self, table, rows):
-        return [{"bytes": table[row]} for row in rows]
+    def unpack(self, data, rows):
+        return [{"bytes": data[row]} for row in rows]
 
-    def rank(self, query, shelves, k):
-        return self.matches
+    def search(self, query, candidates):
+        return Scores(np.zeros(len(candidates), np.float32))
 
 
 @pytest.fixture
@@ -41,13 +42,13 @@ def filled(tmp_path, monkeypatch):
     monkeypatch.setitem(toy.METHODS, "toy", f"{__name__}:Ballast")
 
     def fill(models):
-        description = Description({"bytes": np.ones(1, np.uint8)}, bytes(1000))
+        entry = Entry(({"bytes": np.ones(1, np.uint8)},), bytes(1000))
         Index.create(tmp_path / "index", "toy")
-        with writing(tmp_path / "index") as writer:
+        with writing(tmp_path / "index", build_method) as writer:
             for number in range(models):
-                id = f"shelf {number // 100}/part {number}.stl"
+                id = f"folder {number // 100}/part {number}.stl"
                 stamp = Stamp(number, 2**60, "0" * 32, "/")
-                writer.put(Record(id, f"/library/{id}", None, stamp), description)
+                writer.put(Record(id, f"/library/{id}", None, stamp), entry)
                 if writer.staged == Ballast.segment_rows:
                     writer.commit()
         return Index.open(tmp_path / "index")
@@ -62,7 +63,7 @@ def test_search_outside_the_method(benchmark, filled):
 @pytest.mark.parametrize("by", ["ids", "folder"])
 def test_filter_100_000(benchmark, filled, by):
     index = filled(100_000)
-    value = [model.id for model in itertools.islice(index, 1000)] if by == "ids" else "/library/shelf 0"
+    value = [model.id for model in itertools.islice(index, 1000)] if by == "ids" else "/library/folder 0"
     benchmark(index.search, SKETCH, k=20, **{by: value})
 
 
@@ -91,14 +92,14 @@ class Instant(Executor):
 
     def outcome(self, file):
         stamp = Stamp(file.size, file.mtime_ns, f"{hash(file):032x}", "/")
-        return Outcome(stamp, {None: Description({"bytes": np.ones(8000, np.uint8)}, bytes(1000))})
+        return Outcome(stamp, {None: Analysis(Entry(({"bytes": np.ones(8000, np.uint8)},), bytes(1000)), {})})
 
 
 @pytest.mark.parametrize("files", [25_000, 100_000])
 def test_memory_of_the_writer(benchmark, filled, tmp_path, files):
     index = filled(0)
     for number in range(files):
-        path = tmp_path / f"models/shelf {number // 100}/part {number}.stl"
+        path = tmp_path / f"models/folder {number // 100}/part {number}.stl"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
     tracemalloc.start()

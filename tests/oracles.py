@@ -97,19 +97,23 @@ def blended_cosines(views, query, window):
     return blends @ query / np.linalg.norm(blends, axis=1)
 
 
-def fast_scores(probe, summaries, shapes, bags, proportions, shortlisted, prior):
+def fast_scores(query, summaries, shapes, bags, proportions, shortlisted, prior):
     """For decoded signatures. Also gives the likenesses, and every model's closest view."""
-    blend, pooled = probe.blend, probe.shares @ probe.shapes
-    scores = prior + summaries @ np.concatenate([probe.kind, blend.outline * pooled / np.linalg.norm(pooled)])
+    blend, pooled = query.blend, query.shares @ query.instances
+    scores = prior + summaries @ np.concatenate(
+        [query.category, blend.outline * pooled / np.linalg.norm(pooled)]
+    )
     listed = np.isin(np.arange(len(scores)), np.argsort(-scores)[:shortlisted])
-    likeness = listed * (probe.shares @ [blended_cosines(shapes, view, 0.4) for view in probe.shapes]).clip(0)
-    views = (shapes @ probe.shapes[0]).argmax(axis=1)
-    words = bags[np.arange(len(bags)), views] @ probe.words
+    likeness = listed * (
+        query.shares @ [blended_cosines(shapes, view, 0.4) for view in query.instances]
+    ).clip(0)
+    views = (shapes @ query.instances[0]).argmax(axis=1)
+    words = bags[np.arange(len(bags)), views] @ query.words
     scores += listed * (blend.shape * likeness + blend.exact * likeness**6 + blend.words * words)
-    if len(probe.proportions):
-        gaps = np.linalg.norm(proportions[:, -len(probe.proportions) :] - probe.proportions, axis=1)
+    if len(query.proportions):
+        gaps = np.linalg.norm(proportions[:, -len(query.proportions) :] - query.proportions, axis=1)
         scores += listed * blend.proportions / (1 + 10 * gaps)
-    kinds = summaries[:, : len(probe.kind)]
+    kinds = summaries[:, : len(query.category)]
     consensus = kinds[np.argsort(-scores)[: min(8, shortlisted)]].mean(axis=0)
     return scores + listed * blend.neighbours * (kinds @ consensus).clip(0), likeness, views
 

@@ -7,11 +7,11 @@ import pytest
 
 from sbsr.methods.fast import Fast
 from sbsr.methods.semantic import Semantic
-from sbsr.methods.semantic.bridge import WIDTH
 from sbsr.methods.semantic.pretrained import FILES, SIGLIP, fingerprint, installed
+from sbsr.methods.semantic.recipe import SemanticRecipe
 from sbsr.methods.stored import shipped_arrays
 
-HIDDEN = 64
+WIDTH, HIDDEN = SemanticRecipe.width, 64
 
 
 def write_model(folder, seed=0):

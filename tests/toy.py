@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from sbsr.errors import DependencyError, StoreError
-from sbsr.methods import METHODS
-from sbsr.methods.contract import Description, Match, Method
+from sbsr.methods import METHODS, Description, Method, Scores, build_method
 from sbsr.store.records import Record
+from sbsr.store.segment import Entry
 
 # A box of one of these lengths makes `describe` misbehave.
 CRASHES, HANGS, RAISES, NEEDS_OPENGL, CRASHES_ONCE, WAITS = range(9001, 9007)
@@ -22,14 +22,15 @@ QUADS = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (
 
 
 class Toy(Method):
-    """Compares the sizes of bounding boxes. Like idf, its scale depends on all the live models."""
+    """Compares the sizes of bounding boxes."""
 
     name = "toy"
+    capabilities = frozenset({"sketch", "sketch3d", "example"})
     segment_rows = 32
 
     def __init__(self, recipe, assets):
         super().__init__(recipe, assets)
-        if assets["weights"].shape != (3,):
+        if "weights" not in assets or assets["weights"].shape != (3,):
             raise StoreError("the weights do not fit")
 
     @classmethod
@@ -61,27 +62,22 @@ class Toy(Method):
         return {"sizes": np.stack([signature["size"] for signature in signatures])}
 
     def load(self, arrays, rows):
-        sizes = arrays["sizes"]
-        if sizes.shape != (rows, 3) or sizes.dtype != np.float32:
+        sizes = arrays.get("sizes")
+        if sizes is None or sizes.shape != (rows, 3) or sizes.dtype != np.float32:
             raise StoreError("the sizes do not fit")
         return sizes
 
-    def unpack(self, table, rows):
-        return [{"size": table[row].copy()} for row in rows]
+    def unpack(self, data, rows):
+        return [{"size": data[row].copy()} for row in rows]
 
-    def rank(self, query, shelves, k):
-        if hasattr(query, "pixels"):
-            wanted = [query.pixels.shape[1], 1, 1]
+    def search(self, query, candidates):
+        content = query.content
+        if hasattr(content, "pixels"):
+            wanted = [content.pixels.shape[1], 1, 1]
         else:
-            wanted = query["size"] if isinstance(query, dict) else self._size(query)
+            wanted = content["size"] if isinstance(content, dict) else self._size(content)
         with np.errstate(all="ignore"):
-            scale = max(shelf.table[shelf.live].max(initial=1) for shelf in shelves)
-            matches = [
-                Match(number, row, -float(np.abs(shelf.table[row] - wanted).sum() / scale), None)
-                for number, shelf in enumerate(shelves)
-                for row in np.flatnonzero(shelf.eligible).tolist()
-            ]
-        return sorted(matches, key=lambda match: -match.score)[:k]
+            return Scores(-np.abs(candidates.select(candidates.segments) - wanted).sum(axis=1) / 9)
 
     def _size(self, model):
         points = model.vertices if hasattr(model, "vertices") else model.points
@@ -114,7 +110,7 @@ def write_boxes(folder, lengths):
 def model(length, id=None):
     """The arguments of `Writer.put` for a box."""
     size = np.array([length, 1, 1], np.float32)
-    return Record(id or str(length)), Description({"size": size}, b"picture of %d" % length)
+    return Record(id or str(length)), Entry(({"size": size},), b"picture of %d" % length)
 
 
 def lengths(index):
@@ -127,7 +123,7 @@ def put(index, *batches):
     from sbsr.store.writer import writing  # Late, so that workers start quickly.
 
     for batch in batches:
-        with writing(index.path) as writer:
+        with writing(index.path, build_method) as writer:
             for length in batch:
                 writer.put(*model(length))
     index.refresh()

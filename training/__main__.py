@@ -31,5 +31,7 @@ if options.only != "fast":
     np.savez_compressed(output / "galif.npz", **galif_assets(options.data))
 if options.only != "galif":
     checkpoint = options.work / ("held-out.pt" if options.held_out else "network.pt")
-    weights = train(Batches(options.data, options.work, options.held_out), options.steps, checkpoint)
+    batches = Batches(options.data, options.work, options.held_out)
+    weights = train(batches, options.steps, checkpoint)
+    weights["category_names"] = np.frombuffer("\n".join(batches.names).encode(), np.uint8)
     np.savez_compressed(output / "fast.npz", **weights, **fast_words(options.data, options.work))

@@ -15,15 +15,19 @@ from sbsr.features.canvas import ink_of
 from sbsr.inputs.air import Sketch3D
 from sbsr.inputs.meshes import Geometry
 from sbsr.inputs.sketches import Sketch
+from sbsr.methods.fast import FastRecipe
 from sbsr.methods.fast.encoder import Floats, unit_rows
-from sbsr.methods.fast.subjects import MeshSubject, StrokeSubject
+from sbsr.methods.fast.mesh_views import MeshViews
+from sbsr.methods.fast.stroke_views import StrokeViews
 from sbsr.methods.semantic import pictures
-from sbsr.methods.semantic.bridge import PROMPT, REGIONS, WIDTH, softmax
+from sbsr.methods.semantic.bridge import MODALITIES, softmax
 from sbsr.methods.semantic.pretrained import SIGLIP
+from sbsr.methods.semantic.recipe import SemanticRecipe
 from sbsr.render.upright import Y_UP, Z_UP
 from training.drawings import sketch_folders
 from training.shapes import FAMILIES
 
+RECIPE = SemanticRecipe(FastRecipe())
 SKETCHES = 4
 """Of each category."""
 SPELLINGS = {"car_sedan": "car", "tablelamp": "table lamp"}
@@ -50,20 +54,26 @@ def embeddings(data: Path, work: Path) -> dict[str, Floats]:
 
     def sketches(folder: Path) -> Floats:
         files = sorted(folder.glob("*.png"))[:SKETCHES]
-        return SIGLIP.images(np.array([pictures.of_ink(ink_of(Sketch.from_file(f).pixels)) for f in files]))
+        return SIGLIP.images(
+            np.array(
+                [pictures.of_ink(ink_of(Sketch.from_file(f).pixels), RECIPE.picture_side) for f in files]
+            )
+        )
 
     def in_air(file: Path) -> Floats:
-        return SIGLIP.images(pictures.of_strokes(StrokeSubject(Sketch3D.from_file(file))))
+        return SIGLIP.images(pictures.of_strokes(StrokeViews(Sketch3D.from_file(file)), RECIPE.picture_side))
 
     def view(number: int, family: str) -> Floats:
         solid = FAMILIES[family](np.random.default_rng(number))
-        subject = MeshSubject(Geometry(solid.vertices, np.ascontiguousarray(solid.faces, np.int32)))
-        subject.frame = np.eye(3)
-        return SIGLIP.images(pictures.of_mesh(subject, Y_UP, Z_UP)[number % 3, None])
+        mesh = MeshViews(
+            Geometry(solid.vertices, np.ascontiguousarray(solid.faces, np.int32)), RECIPE.fast.rendering
+        )
+        mesh.frame = np.eye(3)
+        return SIGLIP.images(pictures.of_mesh(mesh, Y_UP, Z_UP, RECIPE.picture_side)[number % 3, None])
 
     makers: dict[str, Callable[[], Floats]] = {
-        "words": lambda: texts([PROMPT.format(word) for word in word_list()]),
-        "categories": lambda: texts([PROMPT.format(spelt(name)) for name in folders]),
+        "words": lambda: texts([RECIPE.bridge.prompt.format(word) for word in word_list()]),
+        "categories": lambda: texts([RECIPE.bridge.prompt.format(spelt(name)) for name in folders]),
         "captions": lambda: texts(DRAWN + REAL),
         "sketches": lambda: np.concatenate([sketches(folder) for folder in folders.values()]),
         "air": lambda: np.array([in_air(f) for f in sorted(data.glob("air/vr-unlabelled/*.curves"))]),
@@ -79,11 +89,13 @@ def embeddings(data: Path, work: Path) -> dict[str, Floats]:
 def bridge(data: Path, work: Path, held_out: bool = False) -> dict[str, np.ndarray]:
     """If `held_out`, no name of a benchmark class is used, nor the listed word that is closest to it."""
     found, names = embeddings(data, work), np.array(word_list())
-    found["air"], found["skins"] = (part.reshape(-1, WIDTH) for part in np.split(found["air"], 2, axis=1))
-    centres = {name: found[name].mean(axis=0) for name in REGIONS}
+    found["air"], found["skins"] = (
+        part.reshape(-1, RECIPE.width) for part in np.split(found["air"], 2, axis=1)
+    )
+    centres = {name: found[name].mean(axis=0) for name in MODALITIES}
     words, categories = (unit_rows(found[name] - centres["words"]) for name in ("words", "categories"))
     drawn = unit_rows(
-        unit_rows(found["sketches"] - centres["sketches"]).reshape(-1, SKETCHES, WIDTH).mean(axis=1)
+        unit_rows(found["sketches"] - centres["sketches"]).reshape(-1, SKETCHES, RECIPE.width).mean(axis=1)
     )
     parts = words[np.isin(names, PARTS)].mean(axis=0)
     if held_out:

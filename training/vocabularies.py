@@ -10,12 +10,14 @@ from sbsr.features.canvas import draw
 from sbsr.features.galif import Descriptor
 from sbsr.features.kmeans import kmeans
 from sbsr.features.vocabulary import Vocabulary, compile_words, inverse_frequencies
-from sbsr.methods.fast.encoder import SETTINGS, WORDS
+from sbsr.methods.fast import FastRecipe
 from sbsr.methods.galif import Galif
 from sbsr.render.lines import Ink, line_drawings
 from sbsr.render.views import cameras
 from training.drawings import renderings, sketches, surfaces
 from training.shapes import FAMILIES
+
+RECIPE = FastRecipe()
 
 
 def random_views(data: Path) -> list[Ink]:
@@ -42,16 +44,16 @@ def fast_words(data: Path, cache: Path) -> dict[str, NDArray[Any]]:
         if folder.name in FAMILIES:
             views = renderings(folder.name, data, cache).nearby
             drawings += [views[i] for i in range(0, len(views), 17)]
-    descriptor = Descriptor(SETTINGS)
+    descriptor = Descriptor(RECIPE.gabor)
     each = [descriptor.features(descriptor.responses(draw(ink))) for ink in drawings]
     features = np.concatenate(each)
     # Clustering one of each feature and its mirror image covers half the space; the mirrors cover the rest.
     differences = features - _mirrored(features)
     side = differences @ np.linalg.eigh(differences.T @ differences)[1][:, -1]
-    words = kmeans(np.where(side[:, None] > 0, features, _mirrored(features)), WORDS)
+    words = kmeans(np.where(side[:, None] > 0, features, _mirrored(features)), RECIPE.words)
     assets = compile_words(np.concatenate([words, _mirrored(words)]))
     counts = np.array(list(map(Vocabulary(assets).counts, each)))
-    return assets | {"idf": inverse_frequencies(counts[:, :WORDS] + counts[:, WORDS:])}
+    return assets | {"idf": inverse_frequencies(counts[:, : RECIPE.words] + counts[:, RECIPE.words :])}
 
 
 def _mirrored(features: NDArray[np.float32]) -> NDArray[np.float32]:

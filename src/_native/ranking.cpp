@@ -11,9 +11,8 @@
 namespace sbsr {
 namespace {
 
-constexpr float WINDOW = 0.4f;    // views whose cosine is within this of the best take part in a blend
-constexpr size_t NEIGHBOURS = 8;  // the best matches, whose kind lifts others of that kind
-constexpr size_t BATCH = 2048;    // rows whose addresses are held at once
+constexpr size_t BATCH = 2048;  // rows whose addresses are held at once
+constexpr float PREFERENCE = 64;  // more than the range of first-round scores
 
 // A query in signed bytes: weights = scale * query. Products with codes are then whole numbers.
 struct Rounded {
@@ -52,12 +51,12 @@ void cosines_at(const Kernels& kernels, const Column& codes, const Place* places
     });
 }
 
-// The product of the query with a blend of each row's closest views, and the closest of them.
+// The product of the query with a blend of each row's views within `window` of the closest, and that view.
 void closest(const Kernels& kernels, const Column& codes, const Place* places, size_t count, const float* query,
-             float* matches, int64_t* views) {
+             float window, float* matches, int64_t* views) {
     const Rounded rounded(codes, query);
     in_batches(codes, places, count, nullptr, [&](const uint8_t** rows, size_t first, size_t size) {
-        kernels.blend(rows, size, codes.views, codes.length, rounded.weights.data(), codes.zero, WINDOW / rounded.step,
+        kernels.blend(rows, size, codes.views, codes.length, rounded.weights.data(), codes.zero, window / rounded.step,
                       matches + first, views + first);
     });
     for (size_t i = 0; i < count; i++) matches[i] /= rounded.scale;
@@ -84,31 +83,32 @@ std::vector<std::pair<float, int64_t>> best(const float* scores, size_t count, s
     return kept;
 }
 
-// The query's kind, then its shape pooled over its views, as in a model's summary.
-std::vector<float> summary_of(const Probe& probe, int length) {
-    std::vector<float> summary(probe.kind, probe.kind + length);
+// The query's category, then its instance embedding pooled over its views, as in a model's summary.
+std::vector<float> summary_of(const Query& query, int length, float outline) {
+    std::vector<float> summary(query.category, query.category + length);
     summary.resize(2 * size_t(length));
     float* pooled = summary.data() + length;
-    for (int v = 0; v < probe.views; v++)
-        for (int k = 0; k < length; k++) pooled[k] += probe.shares[v] * probe.shapes[v * length + k];
-    const float scale = probe.blend.outline / std::sqrt(std::inner_product(pooled, pooled + length, pooled, 1e-20f));
+    for (int v = 0; v < query.views; v++)
+        for (int k = 0; k < length; k++) pooled[k] += query.shares[v] * query.instances[v * length + k];
+    const float scale = outline / std::sqrt(std::inner_product(pooled, pooled + length, pooled, 1e-20f));
     for (int k = 0; k < length; k++) pooled[k] *= scale;
     return summary;
 }
 
-// 1 / (1 + 10 d), where d is the distance between the query's proportions and those that end at `end`.
-float alike_in_proportion(const Probe& probe, const uint8_t* end) {
+// 1 / (1 + scale d), where d is the distance between the query's proportions and those that end at `end`.
+float alike_in_proportion(const Query& query, const uint8_t* end, float scale) {
     float squares = 0;
-    for (int k = 0; k < probe.measures; k++) {
-        const float gap = read<float>(end - sizeof(float) * (probe.measures - k)) - probe.proportions[k];
+    for (int k = 0; k < query.measures; k++) {
+        const float gap = read<float>(end - sizeof(float) * (query.measures - k)) - query.proportions[k];
         squares += gap * gap;
     }
-    return 1 / (1 + 10 * std::sqrt(squares));
+    return 1 / (1 + scale * std::sqrt(squares));
 }
 
-// A summary that holds only the mean kind of the best few.
-std::vector<float> consensus_of(const Column& summaries, const std::vector<Place>& places, const std::vector<float>& scores) {
-    const auto leaders = best(scores.data(), scores.size(), NEIGHBOURS);
+// A summary that holds only the mean category of the best `count`.
+std::vector<float> consensus_of(const Column& summaries, const std::vector<Place>& places, const std::vector<float>& scores,
+                                size_t count) {
+    const auto leaders = best(scores.data(), scores.size(), count);
     std::vector<float> consensus(summaries.length);
     for (const auto& leader : leaders) {
         const uint8_t* codes = summaries.at(places[leader.second]);
@@ -121,13 +121,13 @@ std::vector<float> consensus_of(const Column& summaries, const std::vector<Place
 }  // namespace
 
 void Column::add(const void* rows, size_t bytes) {
-    parts.push_back({static_cast<const uint8_t*>(rows), bytes / (size_t(views) * length)});
+    segments.push_back({static_cast<const uint8_t*>(rows), bytes / (size_t(views) * length)});
 }
 
 const uint8_t* Column::at(Place place) const {
-    if (size_t(place.shelf) >= parts.size() || size_t(place.row) >= parts[place.shelf].count)
+    if (size_t(place.segment) >= segments.size() || size_t(place.row) >= segments[place.segment].count)
         throw std::invalid_argument("arrays of the wrong shape");
-    return parts[place.shelf].rows + size_t(place.row) * views * length;
+    return segments[place.segment].rows + size_t(place.row) * views * length;
 }
 
 void cosines(const Kernels& kernels, const Column& codes, const Place* places, size_t count, const float* query,
@@ -141,12 +141,12 @@ void choose(const float* scores, size_t count, size_t k, int64_t* positions) {
     for (const auto& entry : kept) *positions++ = entry.second;
 }
 
-void viewpoints(const Kernels& kernels, const Column& shapes, const Column& poses, const Column& frames,
+void viewpoints(const Kernels& kernels, const Column& instances, const Column& poses, const Column& frames,
                 const double* cameras, int ups, int directions, const Place* places, size_t count, const float* query,
                 double* vectors) {
     std::vector<float> matches(count);
     std::vector<int64_t> views(count);
-    closest(kernels, shapes, places, count, query, matches.data(), views.data());
+    closest(kernels, instances, places, count, query, 1, matches.data(), views.data());
     for (size_t i = 0; i < count; i++) {
         const uint8_t *pose = poses.at(places[i]) + 2 * views[i], *frame = frames.at(places[i]);
         const double* camera = cameras + 9 * (pose[0] % ups * directions + pose[1] % directions);
@@ -158,16 +158,18 @@ void viewpoints(const Kernels& kernels, const Column& shapes, const Column& pose
     }
 }
 
-void score_models(const Kernels& kernels, const Column& summaries, const Column& shapes, const Column& bags,
-                  const Column& proportions, const Place* places, size_t count, const Probe& probe,
-                  size_t shortlisted, const float* prior, float* scores, float* likeness) {
-    const Blend& blend = probe.blend;
-    cosines(kernels, summaries, places, count, summary_of(probe, shapes.length).data(), scores);
+void score_models(const Kernels& kernels, const Column& summaries, const Column& instances, const Column& bags,
+                  const Column& proportions, const Place* places, size_t count, const Query& query,
+                  const Weights& weights, size_t shortlisted, const float* prior, const uint8_t* preferred,
+                  float* scores, float* likeness) {
+    cosines(kernels, summaries, places, count, summary_of(query, instances.length, weights.at("outline")).data(), scores);
     for (size_t i = 0; prior && i < count; i++) scores[i] += prior[i];
-    std::fill_n(likeness, count, 0.f);
 
     std::vector<int64_t> shortlist;
-    for (const auto& entry : best(scores, count, shortlisted)) shortlist.push_back(entry.second);
+    if (preferred)  // `likeness` is free until the second round
+        for (size_t i = 0; i < count; i++) likeness[i] = scores[i] + (preferred[i] ? PREFERENCE : 0);
+    for (const auto& entry : best(preferred ? likeness : scores, count, shortlisted)) shortlist.push_back(entry.second);
+    std::fill_n(likeness, count, 0.f);
     std::sort(shortlist.begin(), shortlist.end());
     const size_t size = shortlist.size();
     std::vector<Place> listed(size);
@@ -175,20 +177,28 @@ void score_models(const Kernels& kernels, const Column& summaries, const Column&
 
     std::vector<float> totals(size), products(size);
     std::vector<int64_t> views(size);
-    for (int v = probe.views - 1; v >= 0; v--) {  // the first view comes last, since words are compared at it
-        closest(kernels, shapes, listed.data(), size, probe.shapes + v * shapes.length, products.data(), views.data());
-        for (size_t i = 0; i < size; i++) totals[i] += probe.shares[v] * products[i];
+    for (int v = query.views - 1; v >= 0; v--) {  // the first view comes last, since words are compared at it
+        closest(kernels, instances, listed.data(), size, query.instances + v * instances.length, weights.at("view_window"),
+                products.data(), views.data());
+        for (size_t i = 0; i < size; i++) totals[i] += query.shares[v] * products[i];
     }
-    cosines_at(kernels, bags, listed.data(), size, views.data(), probe.words, products.data());
+    cosines_at(kernels, bags, listed.data(), size, views.data(), query.words, products.data());
+    const float shape = weights.at("shape"), exact = weights.at("exact"), words = weights.at("words");
+    const float alike = weights.at("proportions"), scale = weights.at("proportion_scale");
+    const int exponent = int(weights.at("exact_power"));
     for (size_t i = 0; i < size; i++) {
-        const float shape = likeness[shortlist[i]] = std::max(totals[i], 0.f), cube = shape * shape * shape;
-        totals[i] = scores[shortlist[i]] + blend.shape * shape + blend.exact * cube * cube + blend.words * products[i];
-        if (probe.measures)
-            totals[i] += blend.proportions * alike_in_proportion(probe, proportions.at(listed[i]) + proportions.length);
+        const float cosine = likeness[shortlist[i]] = std::max(totals[i], 0.f);
+        float power = 1;
+        for (int n = 0; n < exponent; n++) power *= cosine;
+        totals[i] = scores[shortlist[i]] + shape * cosine + exact * power + words * products[i];
+        if (query.measures)
+            totals[i] += alike * alike_in_proportion(query, proportions.at(listed[i]) + proportions.length, scale);
     }
 
-    cosines(kernels, summaries, listed.data(), size, consensus_of(summaries, listed, totals).data(), products.data());
-    for (size_t i = 0; i < size; i++) scores[shortlist[i]] = totals[i] + blend.neighbours * std::max(products[i], 0.f);
+    const auto consensus = consensus_of(summaries, listed, totals, size_t(weights.at("neighbour_count")));
+    cosines(kernels, summaries, listed.data(), size, consensus.data(), products.data());
+    const float neighbours = weights.at("neighbours");
+    for (size_t i = 0; i < size; i++) scores[shortlist[i]] = totals[i] + neighbours * std::max(products[i], 0.f);
 }
 
 }  // namespace sbsr

@@ -1,19 +1,21 @@
 // Comparing a query with the rows of several segments, and choosing the best. No row's score depends on
 // how the rows are divided among segments.
 #pragma once
+#include <map>
+#include <string>
 #include <vector>
 
 #include "kernels.hpp"
 
 namespace sbsr {
 
-struct Place { int32_t shelf, row; };
+struct Place { int32_t segment, row; };
 
 // One array of each segment. In a column of codes a row is (views, length) bytes in 0..127, and a number x
 // is coded as zero + gain * x.
 struct Column {
-    struct Part { const uint8_t* rows; size_t count; };
-    std::vector<Part> parts;
+    struct Segment { const uint8_t* rows; size_t count; };
+    std::vector<Segment> segments;
     int views, length;
     float zero, gain;
 
@@ -21,17 +23,16 @@ struct Column {
     const uint8_t* at(Place place) const;  // throws if there is no such row
 };
 
-// The weight of each piece of evidence; methods/fast/scoring.py says what they mean.
-struct Blend { float outline, shape, exact, words, neighbours, proportions; };
+// The fields of `Blend` and `Matching` in methods/fast/recipe.py, by name.
+using Weights = std::map<std::string, float>;
 
-struct Probe {
-    const float* kind;         // (length of a shape)
-    const float* shapes;       // (views, length of a shape)
+struct Query {
+    const float* category;     // (length of an embedding)
+    const float* instances;    // (views, length of an embedding)
     const float* shares;       // (views)
     const float* words;        // (length of a bag)
     const float* proportions;  // (measures): the last of a model's
     int views, measures;
-    Blend blend;
 };
 
 // products[i] = the product of the query, rounded to 8 bits, with the first view at places[i].
@@ -43,13 +44,15 @@ void choose(const float* scores, size_t count, size_t k, int64_t* positions);
 
 // Where a model is seen from in the view closest to the query: its direction, then its up, in the model's axes.
 // A row of poses is (views, 2), each of which selects from cameras (ups, directions, 3, 3); one of frames is (3, 3).
-void viewpoints(const Kernels& kernels, const Column& shapes, const Column& poses, const Column& frames,
+void viewpoints(const Kernels& kernels, const Column& instances, const Column& poses, const Column& frames,
                 const double* cameras, int ups, int directions, const Place* places, size_t count, const float* query,
                 double* vectors);
 
-// `fast`'s scores, on top of any prior ones. `likeness` is the cosine in shape, or 0 off the shortlist.
-void score_models(const Kernels& kernels, const Column& summaries, const Column& shapes, const Column& bags,
-                  const Column& proportions, const Place* places, size_t count, const Probe& probe,
-                  size_t shortlisted, const float* prior, float* scores, float* likeness);
+// `fast`'s scores, on top of any prior ones. Any `preferred` places are shortlisted first.
+// `likeness` is the cosine with the closest views, or 0 off the shortlist.
+void score_models(const Kernels& kernels, const Column& summaries, const Column& instances, const Column& bags,
+                  const Column& proportions, const Place* places, size_t count, const Query& query,
+                  const Weights& weights, size_t shortlisted, const float* prior, const uint8_t* preferred,
+                  float* scores, float* likeness);
 
 }  // namespace sbsr

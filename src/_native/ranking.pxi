@@ -1,27 +1,25 @@
 # The part of kernels.pyx that ranks models; see ranking.hpp.
 
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
+from libcpp.map cimport map as cpp_map
+from libcpp.string cimport string
 
 cdef extern from "ranking.hpp" namespace "sbsr" nogil:
     cdef struct Place:
-        int32_t shelf, row
+        int32_t segment, row
 
     cdef cppclass CColumn "sbsr::Column":
         int views, length
         float zero, gain
         void add(const void*, size_t) except +
 
-    cdef struct Blend:
-        float outline, shape, exact, words, neighbours, proportions
-
-    cdef struct Probe:
-        const float* kind
-        const float* shapes
+    cdef struct Query:
+        const float* category
+        const float* instances
         const float* shares
         const float* words
         const float* proportions
         int views, measures
-        Blend blend
 
     void c_cosines "sbsr::cosines"(const Kernels&, const CColumn&, const Place*, size_t, const float*, float*) except +
     void c_viewpoints "sbsr::viewpoints"(
@@ -31,19 +29,19 @@ cdef extern from "ranking.hpp" namespace "sbsr" nogil:
     void c_choose "sbsr::choose"(const float*, size_t, size_t, int64_t*) except +
     void c_score_models "sbsr::score_models"(
         const Kernels&, const CColumn&, const CColumn&, const CColumn&, const CColumn&, const Place*, size_t,
-        const Probe&, size_t, const float*, float*, float*
+        const Query&, const cpp_map[string, float]&, size_t, const float*, const uint8_t*, float*, float*
     ) except +
 
 
-def line_up(masks, int32_t[:, ::1] places):
-    """Writes the (shelf, row) of each true value, and returns their number."""
+def list_places(masks, int32_t[:, ::1] places):
+    """Writes the (segment, row) of each true value, and returns their number."""
     cdef const uint8_t[::1] mask
     cdef Py_ssize_t count = 0
-    cdef int32_t shelf, row
-    for shelf, mask in enumerate(masks):
+    cdef int32_t segment, row
+    for segment, mask in enumerate(masks):
         require(places.shape[0] >= count + mask.shape[0] and places.shape[1] == 2)
         for row in range(mask.shape[0]):
-            places[count, 0], places[count, 1] = shelf, row
+            places[count, 0], places[count, 1] = segment, row
             count += mask[row] != 0
     return count
 
@@ -78,7 +76,7 @@ cdef class Column:
 
 
 def viewpoints(
-    Column shapes not None,
+    Column instances not None,
     Column poses not None,
     Column frames not None,
     const double[:, :, :, ::1] cameras,
@@ -88,47 +86,60 @@ def viewpoints(
     """A (direction, up) of tuples for each place."""
     cdef vector[double] v = vector[double](6 * places.shape[0])
     cdef size_t i
-    shapes.require_codes(query.shape[0])
-    require(poses.column.views == shapes.column.views and poses.column.length == 2 and places.shape[1] == 2)
+    instances.require_codes(query.shape[0])
+    require(poses.column.views == instances.column.views and poses.column.length == 2 and places.shape[1] == 2)
     require(frames.column.length == 36 and cameras.shape[0] * cameras.shape[1] and cameras.shape[2] == cameras.shape[3] == 3)
     c_viewpoints(
-        kernels[0], shapes.column, poses.column, frames.column, &cameras[0, 0, 0, 0], cameras.shape[0], cameras.shape[1],
+        kernels[0], instances.column, poses.column, frames.column, &cameras[0, 0, 0, 0], cameras.shape[0], cameras.shape[1],
         <Place*>&places[0, 0], places.shape[0], &query[0], v.data(),
     )
     return [((v[i], v[i + 1], v[i + 2]), (v[i + 3], v[i + 4], v[i + 5])) for i in range(0, v.size(), 6)]
 
 
+cdef class Weights:
+    cdef cpp_map[string, float] values
+
+    def __cinit__(self, values):
+        self.values = {name.encode(): value for name, value in values.items()}
+
+
 def score_models(
     Column summaries not None,
-    Column shapes not None,
+    Column instances not None,
     Column bags not None,
     Column proportions not None,
     const int32_t[:, ::1] places,
-    vectors,
+    const float[::1] category not None,
+    const float[:, ::1] views not None,
+    const float[::1] shares not None,
+    const float[::1] words not None,
+    const float[::1] measures not None,
+    Weights weights not None,
     size_t shortlisted,
     const float[::1] prior,
+    const uint8_t[::1] preferred,
     float[:, ::1] scores,
 ):
     """Fills `scores` with a row of scores and a row of likenesses."""
-    cdef const float[::1] kind, shares, words, measures
-    cdef const float[:, ::1] views
-    kind, views, shares, words, measures, weights = vectors
-    cdef Probe probe
-    probe.blend = Blend(weights[0], weights[1], weights[2], weights[3], weights[4], weights[5])
-    summaries.require_codes(2 * kind.shape[0])
-    shapes.require_codes(kind.shape[0])
+    summaries.require_codes(2 * category.shape[0])
+    instances.require_codes(category.shape[0])
     bags.require_codes(words.shape[0])
-    require(views.shape[0] == shares.shape[0] > 0 and views.shape[1] == kind.shape[0])
-    require(shapes.column.views == bags.column.views and 4 * measures.shape[0] <= proportions.column.length)
+    require(views.shape[0] == shares.shape[0] > 0 and views.shape[1] == category.shape[0])
+    require(instances.column.views == bags.column.views and 4 * measures.shape[0] <= proportions.column.length)
     require(places.shape[1] == 2 and scores.shape[0] == 2 and scores.shape[1] == places.shape[0])
     require(prior is None or prior.shape[0] == places.shape[0])
+    require(preferred is None or preferred.shape[0] == places.shape[0])
     cdef const float* before = NULL
+    cdef const uint8_t* first = NULL
     if prior is not None:
         before = &prior[0]
-    probe.kind, probe.shapes, probe.shares, probe.words = &kind[0], &views[0, 0], &shares[0], &words[0]
-    probe.proportions, probe.views, probe.measures = &measures[0], views.shape[0], measures.shape[0]
+    if preferred is not None:
+        first = &preferred[0]
+    cdef Query query
+    query.category, query.instances, query.shares, query.words = &category[0], &views[0, 0], &shares[0], &words[0]
+    query.proportions, query.views, query.measures = &measures[0], views.shape[0], measures.shape[0]
     with nogil:
         c_score_models(
-            kernels[0], summaries.column, shapes.column, bags.column, proportions.column, <Place*>&places[0, 0],
-            places.shape[0], probe, shortlisted, before, &scores[0, 0], &scores[1, 0],
+            kernels[0], summaries.column, instances.column, bags.column, proportions.column, <Place*>&places[0, 0],
+            places.shape[0], query, weights.values, shortlisted, before, first, &scores[0, 0], &scores[1, 0],
         )

@@ -11,18 +11,21 @@ if TYPE_CHECKING:
     from sbsr.inputs.meshes import load_mesh
     from sbsr.inputs.sketches import Sketch
     from sbsr.inputs.sketches.photograph import Photo
+    from sbsr.methods import Method
     from sbsr.render.views import View
-    from sbsr.search import Hit, Index, Info, Model, UnknownId
+    from sbsr.search import Folder, Hit, Index, Info, Model, UnknownId
 
 __version__ = "0.1.0"
 __all__ = [
     "DependencyError",
     "Error",
     "Failure",
+    "Folder",
     "Hit",
     "Index",
     "Info",
     "MeshError",
+    "Method",
     "Model",
     "Photo",
     "Report",
@@ -43,8 +46,9 @@ _MODULES = {
     "inputs.meshes": ["load_mesh"],
     "inputs.sketches": ["Sketch"],
     "inputs.sketches.photograph": ["Photo"],
+    "methods": ["Method"],
     "render.views": ["View"],
-    "search": ["Hit", "Index", "Info", "Model", "UnknownId"],
+    "search": ["Folder", "Hit", "Index", "Info", "Model", "UnknownId"],
 }
 
 if not TYPE_CHECKING:  # Type checkers should still report a misspelt name.

@@ -14,6 +14,7 @@ import sbsr
 from sbsr.cli import main
 from sbsr.features import simd
 from sbsr.methods.fast import Fast
+from sbsr.search import queries
 
 
 class Run(NamedTuple):
@@ -101,8 +102,8 @@ def test_one_bad_query_does_not_stop_the_others(run, demo, chair, tmp_path):
 
 def test_a_sheet_takes_every_kind_of_query(run, demo, chair, models, tmp_path):
     (tmp_path / "air.curves").write_text("v 4\n0 0 0\n0 1 0\n1 1 0\n1 1 1\n")
-    queries = chair, models / "mug/mug-1.stl", tmp_path / "air.curves"
-    assert run("query", demo.index, *queries, "-k", 2, "--sheet", tmp_path / "sheet.jpg").status == 0
+    asked = chair, models / "mug/mug-1.stl", tmp_path / "air.curves"
+    assert run("query", demo.index, *asked, "-k", 2, "--sheet", tmp_path / "sheet.jpg").status == 0
     for row in np.array_split(np.asarray(Image.open(tmp_path / "sheet.jpg").convert("L")), 3):
         assert all((cell[30:200, 30:-30] < 200).any() for cell in np.array_split(row, 3, axis=1))
 
@@ -114,7 +115,8 @@ def test_a_picture_is_decoded_once(run, demo, chair, tmp_path, monkeypatch):
 
     decoded = []
     monkeypatch.setattr(ImageFile.ImageFile, "load", load)
-    monkeypatch.setattr(Fast, "choose_route", lambda *_: "full")  # So that it is first tried as a photo.
+    monkeypatch.setattr(queries, "PhotoDetector", Fast)  # So that it is first tried as a photo.
+    monkeypatch.setattr(Fast, "is_photo", lambda *_: False, raising=False)
     assert run("query", demo.index, chair, "-k", 1, "--save-sketch", tmp_path / "clean.png").status == 0
     assert decoded == ["PNG"]
 

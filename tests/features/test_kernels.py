@@ -11,8 +11,8 @@ from sbsr.features.galif import Descriptor, GalifSettings, mirrored
 from sbsr.features.network import Network, compile_layers
 from sbsr.features.postings import Postings, invert
 from sbsr.features.vocabulary import Vocabulary, compile_words
-from sbsr.methods.fast.encoder import SETTINGS as FAST_SETTINGS
-from sbsr.methods.fast.encoder import Encoder
+from sbsr.methods.fast import FastRecipe
+from sbsr.methods.fast.encoder import Encoder, network_of
 from sbsr.methods.stored import shipped_arrays
 from sbsr.render.depth import DepthMap
 from sbsr.render.lines import trace
@@ -145,18 +145,19 @@ def test_a_look_is_the_stages_in_turn():
         ink_of(Sketch.from_strokes([[(0, 0), (4, 0), (1, 9), (3, 3)]]).pixels),
     )
     network, descriptor = (
-        Network({n[4:]: assets[n] for n in assets if n[:4] == "net_"}),
-        Descriptor(FAST_SETTINGS),
+        network_of(assets),
+        Descriptor(FastRecipe().gabor),
     )
     maps = descriptor.responses(draw(ink, 0.4))
     bag = (
         np.sqrt(Vocabulary(assets).counts(descriptor.features(maps)).reshape(2, -1).sum(axis=0))
         * assets["idf"]
     )
-    look, glance = Encoder(assets).look(ink, 0.4), Encoder(assets).glance(ink, 0.4)
-    assert (glance.outputs == network(maps)).all() and not glance.words.any()
-    assert (look.outputs == (network(maps) + network(mirrored(maps))) / 2).all()
-    assert look.words == pytest.approx(bag / np.linalg.norm(bag), abs=1e-6)
+    encoder = Encoder(FastRecipe(), assets)
+    full, once = encoder.encode(ink, 0.4), encoder.encode_once(ink, 0.4)
+    assert (once.outputs == network(maps)).all() and not once.words.any()
+    assert (full.outputs == (network(maps) + network(mirrored(maps))) / 2).all()
+    assert full.words == pytest.approx(bag / np.linalg.norm(bag), abs=1e-6)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (9, 37), (300, 5)])

@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 
 from sbsr.features.proportions import LENGTH
-from sbsr.methods.contract import Shelf
+from sbsr.methods.candidates import Candidates, top_k
+from sbsr.methods.fast import Fast
 from sbsr.methods.fast.encoder import unit_rows
-from sbsr.methods.fast.scoring import Blend, Probe, matches, score
-from sbsr.methods.fast.signature import BAGS, SHAPES, SUMMARY
-from sbsr.methods.ranking import Lineup, ranked
-from sbsr.render.upright import CAMERAS, VIEWS
+from sbsr.methods.fast.recipe import Blend
+from sbsr.methods.fast.scoring import QueryVectors
+from sbsr.render.upright import CAMERAS
 from tests import oracles
 
 MODELS = 60
+FAST = Fast.shipped()
+SUMMARY, SHAPES, BAGS = FAST.fields.summary, FAST.fields.instances, FAST.fields.bags
 
 
 def exact_in_bytes(rows):
@@ -28,39 +30,45 @@ def test_scoring(views, measures, shortlisted):
     def vectors(*shape):  # All are somewhat alike, so that every term counts.
         return unit_rows(rng.normal(1, 1, shape).astype(np.float32))
 
-    table = {
+    arrays = {
         field.name: np.array([field.encode(vectors(field.views, field.length)) for _ in range(MODELS)])
         for field in (SUMMARY, SHAPES, BAGS)
     } | {
         "proportions": vectors(MODELS, LENGTH),
         "frame": vectors(MODELS, 3, 3),
-        "poses": rng.integers(6, size=(MODELS, VIEWS, 2), dtype=np.uint8),
+        "poses": rng.integers(6, size=(MODELS, SHAPES.views, 2), dtype=np.uint8),
     }
     eligible, parts = rng.random(MODELS) < 0.8, (slice(7), slice(7, 8), slice(8, None))
-    lineup = Lineup(
-        [Shelf({n: a[part] for n, a in table.items()}, eligible[part], eligible[part]) for part in parts]
+    candidates = Candidates(
+        [{n: a[part] for n, a in arrays.items()} for part in parts], [eligible[part] for part in parts]
     )
-    kept = {name: array[eligible] for name, array in table.items()}
+    kept = {name: array[eligible] for name, array in arrays.items()}
     shares, prior = (
         rng.dirichlet([1] * views).astype(np.float32),
-        rng.permutation(len(lineup)).astype(np.float32),
+        rng.permutation(len(candidates)).astype(np.float32),
     )
     blend = Blend(0.2, 0.5, 6, 0.3, 0.4, 2)
-    probe = Probe(
+    query = QueryVectors(
         vectors(128), exact_in_bytes(vectors(views, 128)), shares, vectors(512), vectors(measures), blend
     )
 
     decoded = SUMMARY.decode(kept["summary"][:, 0]), SHAPES.decode(kept["shapes"]), BAGS.decode(kept["bags"])
-    scores, likeness, closest = oracles.fast_scores(probe, *decoded, kept["proportions"], shortlisted, prior)
-    found = score(probe, lineup, shortlisted, prior)
+    scores, likeness, closest = oracles.fast_scores(query, *decoded, kept["proportions"], shortlisted, prior)
+    found = FAST.scorer.score(query, candidates, prior, shortlisted)
     assert found.total == pytest.approx(scores, abs=0.01)
     assert found.likeness == pytest.approx(likeness, abs=1e-5)
-    for match, best in zip(
-        matches(probe, lineup, found.total, 20), np.argsort(-found.total)[:20], strict=True
-    ):
-        assert (parts[match.shelf].start or 0) + match.row == np.flatnonzero(eligible)[best]
+    order = top_k(found.total, 20)
+    for view, best in zip(FAST.scorer.views(query, candidates, order), order, strict=True):
+        number, row = candidates.places[best]
+        assert (parts[number].start or 0) + row == np.flatnonzero(eligible)[best]
         _, up, direction = CAMERAS[*kept["poses"][best, closest[best]]] @ kept["frame"][best]
-        assert match.view.direction == pytest.approx(direction) and match.view.up == pytest.approx(up)
+        assert view.direction == pytest.approx(direction) and view.up == pytest.approx(up)
+    preferred = np.arange(len(candidates)) < min(shortlisted, 5)
+    assert (
+        FAST.scorer.score(query, candidates.preferring(preferred), prior, shortlisted)
+        .likeness[preferred]
+        .all()
+    )
 
 
 @pytest.mark.usefixtures("every_level")
@@ -70,7 +78,10 @@ def test_cosines_of_many_rows():
         rng.integers(128, size=(5000, 1, 256), dtype=np.uint8),
         rng.normal(0, 0.1, 256).astype(np.float32),
     )
-    column, products = SUMMARY.column([{"summary": codes}]), np.empty(5000, np.float32)
+    column, products = (
+        SUMMARY.column(Candidates([{"summary": codes}], [np.ones(5000, bool)])),
+        np.empty(5000, np.float32),
+    )
     places = np.column_stack([np.zeros(5000), rng.permutation(5000)]).astype(np.int32)
     column.cosines(places, query, products)
     assert products == pytest.approx(SUMMARY.decode(codes[places[:, 1], 0]) @ exact_in_bytes(query), abs=1e-5)
@@ -82,4 +93,4 @@ def test_cosines_of_many_rows():
 @pytest.mark.parametrize("k", [0, 1, 7, 50, 95, 200])
 def test_choosing_the_best_is_a_stable_sort_with_nan_last(k):
     scores = np.random.default_rng(k).choice([*range(-4, 5), -0.0, np.inf, np.nan], 100).astype(np.float32)
-    assert ranked(scores, k).tolist() == np.argsort(-scores, kind="stable")[:k].tolist()
+    assert top_k(scores, k).tolist() == np.argsort(-scores, kind="stable")[:k].tolist()

@@ -8,10 +8,8 @@ from scipy.spatial.transform import Rotation
 from bench.drawings import STYLES, drawing_of
 from sbsr import Index, Sketch, Sketch3D, StoreError, demo
 from sbsr.inputs.meshes import Geometry
-from sbsr.methods.contract import Shelf
+from sbsr.methods import Candidates
 from sbsr.methods.fast import Fast
-from sbsr.methods.fast.scoring import score
-from sbsr.methods.ranking import Lineup
 from sbsr.methods.stored import shipped_arrays
 from sbsr.render.upright import AXES
 from sbsr.shapes.everyday import FAMILIES
@@ -95,8 +93,8 @@ def test_the_shortlist_stays_ahead_of_the_rest():
     fast = Fast.shipped()
     signatures = [fast.describe(Geometry.from_trimesh(mesh(family))).signature for family in FAMILIES]
     live = np.ones(len(signatures), bool)
-    lineup = Lineup([Shelf(fast.pack(signatures), live, live)])
-    few, every = (score(fast.probe(CHAIR), lineup, size).total for size in (4, len(live)))
+    candidates, query = Candidates([fast.pack(signatures)], [live]), fast.encode_query(CHAIR)
+    few, every = (fast.scorer.score(query, candidates, None, size).total for size in (4, len(live)))
     assert few.argmax() == every.argmax() == list(FAMILIES).index("chair")
     assert (
         np.count_nonzero(few >= np.sort(few)[-4]) == 4

@@ -10,7 +10,7 @@ from sbsr import Index, Sketch, StoreError, UsageError
 from sbsr.features.canvas import ink_of
 from sbsr.features.weighting import WEIGHTINGS
 from sbsr.inputs.meshes import read_geometry
-from sbsr.methods.contract import Shelf
+from sbsr.methods import Candidates, Query
 from sbsr.methods.galif import Galif, GalifRecipe
 from sbsr.methods.galif.viewer import sample_drawings
 from sbsr.render.drawings import draw_lines
@@ -39,10 +39,10 @@ def folder(tmp_path_factory):
     return folder
 
 
-def shelved(method, folder):
+def candidates_of(method, folder):
     signatures = [method.describe(read_geometry(file)).signature for file in sorted(folder.iterdir())]
     every = np.ones(len(signatures), bool)
-    return signatures, Shelf(method.load(method.pack(signatures), len(every)), every, every)
+    return signatures, Candidates([method.load(method.pack(signatures), len(every))], [every])
 
 
 @pytest.mark.parametrize("changes", CHANGES, ids=str)
@@ -50,22 +50,22 @@ def test_a_drawing_of_a_kept_view_finds_its_model(folder, changes):
     trained = Galif.trained_on(folder, SMALL.changed(**changes))
     method = Galif(json.loads(json.dumps(trained.recipe)), trained.assets)
     assert method.settings == SMALL.changed(**changes)
-    signatures, shelf = shelved(method, folder)
+    signatures, candidates = candidates_of(method, folder)
     for row, file in enumerate(sorted(folder.iterdir())):
-        np.testing.assert_equal(method.unpack(shelf.table, [row]), [signatures[row]])
+        np.testing.assert_equal(method.unpack(candidates.segments[0], [row]), [signatures[row]])
         view = View.from_camera(method.assets["cameras"][signatures[row]["poses"][0]])
         (picture,) = draw_lines(file, [view], method.settings.lines, 240)
-        (match,) = method.rank(Sketch.from_image(picture), [shelf], 1)
+        scores = method.search(Query(Sketch.from_image(picture)), candidates).values
         # SIFT finds too few key points on such plain shapes to tell them apart by one drawing.
-        assert match.row == row or changes.get("descriptor") == "sift"
-        (match,) = method.rank(signatures[row], [shelf], 1)
-        assert (match.row, match.score) == (row, pytest.approx(1, abs=0.02))
+        assert scores.argmax() == row or changes.get("descriptor") == "sift"
+        scores = method.search(Query(signatures[row]), candidates).values
+        assert (scores.argmax(), scores.max()) == (row, pytest.approx(1, abs=0.02))
 
 
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
 def test_scores_are_the_cosines_of_weighted_counts(folder, weighting):
     method = Galif.trained_on(folder, SMALL.changed(weighting=weighting))
-    signatures, shelf = shelved(method, folder)
+    signatures, candidates = candidates_of(method, folder)
     sketch = Sketch.from_strokes([np.array([(0, 0), (3, 1), (1, 4), (0, 0)])])
 
     def vectors(counts):
@@ -73,10 +73,8 @@ def test_scores_are_the_cosines_of_weighted_counts(folder, weighting):
         return weighted / np.linalg.norm(weighted, axis=-1, keepdims=True)
 
     query = vectors(method.word_counts(ink_of(sketch.pixels)))
-    for match in method.rank(sketch, [shelf], 3):
-        assert match.score == pytest.approx(
-            (vectors(signatures[match.row]["counts"]) @ query).max(), abs=0.01
-        )
+    for signature, score in zip(signatures, method.search(Query(sketch), candidates).values, strict=True):
+        assert score == pytest.approx((vectors(signature["counts"]) @ query).max(), abs=0.01)
 
 
 def test_an_index_keeps_best_views_and_reports_the_one_that_matched(folder, tmp_path):

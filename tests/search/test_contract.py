@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sbsr import Index, Sketch, Sketch3D, UsageError
-from sbsr.methods import METHODS
+from sbsr import Index, Photo, Sketch, Sketch3D, UsageError
+from sbsr.methods import METHODS, build_method
 from sbsr.store.snapshot import latest
 from sbsr.store.writer import writing
 from tests import toy
@@ -20,28 +20,32 @@ TRIANGLE = np.array([[0, 0, 0], [4, 0, 1], [1, 9, 0], [0, 0, 0], [1, 0, 4], [1, 
 HEAVY = ["trimesh", "scipy", "numba", "matplotlib", "moderngl", "psutil", "tqdm", "filelock"]
 
 
-def takes(index, query):
-    try:
-        return bool(index.search(query))
-    except UsageError:
-        return False
+def takes(index, capability):
+    return capability in index.info().capabilities
+
+
+def every_query(index):
+    return {
+        "sketch": Sketch.from_strokes([TRIANGLE[:4, :2]]),
+        "sketch3d": Sketch3D.from_strokes([TRIANGLE]),
+        "example": index["spike.off"],
+    }
 
 
 def queries(index):
-    every = [Sketch.from_strokes([TRIANGLE[:4, :2]]), Sketch3D.from_strokes([TRIANGLE]), index["spike.off"]]
-    return [query for query in every if takes(index, query)]
+    return [query for capability, query in every_query(index).items() if takes(index, capability)]
 
 
 def stored(index):
     """Each model's record and description, to build other indexes from without rendering."""
-    (segment,) = latest(index.path).segments
-    return list(zip(segment.records.decode(), segment.descriptions(range(len(index))), strict=True))
+    (segment,) = latest(index.path, build_method).segments
+    return list(zip(segment.records.decode(), segment.entries(range(len(index))), strict=True))
 
 
 def rebuilt(folder, like, *batches):
-    index = Index.create(folder, latest(like.path).method)
+    index = Index.create(folder, latest(like.path, build_method).method)
     for batch in batches:
-        with writing(index.path) as writer:
+        with writing(index.path, build_method) as writer:
             for model in batch:
                 writer.put(*model)
     index.refresh()
@@ -51,6 +55,17 @@ def rebuilt(folder, like, *batches):
 def assert_same(first, second):
     assert [(hit.id, hit.view) for hit in first] == [(hit.id, hit.view) for hit in second]
     assert [hit.score for hit in first] == pytest.approx([hit.score for hit in second], rel=1e-5, abs=1e-6)
+
+
+def test_a_query_is_answered_if_and_only_if_its_kind_is_declared(method, built):
+    index = built(method)
+    photo = Photo.from_array(np.random.default_rng(0).integers(256, size=(60, 80, 3), dtype=np.uint8))
+    for capability, query in (every_query(index) | {"photo": photo}).items():
+        if takes(index, capability):
+            assert len(index.search(query)) == len(index)
+        else:
+            with pytest.raises(UsageError, match=f"this {method} index takes no"):
+                index.search(query)
 
 
 def test_hits_are_distinct_sorted_and_plain_values(method, built):
@@ -134,7 +149,7 @@ def test_a_3d_sketch_is_indexed_and_found_or_refused(method, built, tmp_path):
     index = Index.open(shutil.copytree(built(method).path, tmp_path / "index"))
     sketch = Sketch3D.from_strokes([TRIANGLE])
     report = index.add(sketch, id="drawn")
-    if takes(index, sketch):
+    if takes(index, "sketch3d"):
         assert report.added == 1 and index.search(sketch)[0].id == "drawn"
     else:
         assert "3D sketches" in report.failures[0].cause
@@ -142,7 +157,7 @@ def test_a_3d_sketch_is_indexed_and_found_or_refused(method, built, tmp_path):
 
 def test_a_2d_query_imports_nothing_heavy(method, built, tmp_path):
     sketch = Sketch.from_strokes([TRIANGLE[:4, :2]])
-    if not takes(built(method), sketch):
+    if not takes(built(method), "sketch"):
         pytest.skip("the method takes no 2D sketches")
     sketch.save(tmp_path / "sketch.png")
     code = "sbsr.Index.open(sys.argv[1]).search(sys.argv[2], route='instant'); print(*sys.modules)"

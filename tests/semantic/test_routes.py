@@ -5,16 +5,16 @@ import shutil
 
 import numpy as np
 import pytest
-import trimesh
 from PIL import Image
 
-from sbsr import DependencyError, Index, MeshError, Photo, Sketch, Sketch3D, UsageError
+from sbsr import DependencyError, Index, Photo, Sketch, Sketch3D, UsageError
 from sbsr.cli import main
-from sbsr.methods.fast.scoring import Scores
-from sbsr.methods.ranking import ranked
+from sbsr.methods.candidates import top_k
+from sbsr.methods.fast.scoring import Evidence
 from sbsr.methods.semantic import Semantic, pictures
 from sbsr.methods.semantic.pretrained import FOLDER_VARIABLE
-from sbsr.methods.semantic.scoring import with_shapes
+from sbsr.methods.semantic.recipe import Fusion
+from sbsr.methods.semantic.scoring import fused
 from tests import stand_in, toy
 from tests.indexes import write_shapes
 
@@ -25,7 +25,7 @@ sys.modules["torch"] = None
 index = sbsr.Index.open(sys.argv[1])
 for query, text in (sys.argv[2], None), (None, "Chair"), (index["spike.off"], None):
     print(index.search(query, text=text)[0].route)
-for options in {"text": "something tall"}, {"query": sys.argv[2], "route": "full"}:
+for options in {"query": sbsr.Photo.from_file(sys.argv[2])}, {"query": sys.argv[2], "route": "full"}:
     try:
         index.search(**options)
     except sbsr.DependencyError as error:
@@ -60,14 +60,14 @@ def test_hits_tell_the_route_that_was_chosen(index, built):
 def test_a_traced_model_stays_on_the_first_page_whatever_it_is_taken_to_mean():
     meanings, likeness = np.arange(50, dtype=np.float32), np.full(50, 0.7, np.float32)
     likeness[1] = 0.3
-    order = ranked(with_shapes(meanings, 10, Scores(-meanings / 100, likeness), 20), 10).tolist()
+    order = top_k(fused(meanings, 10, Evidence(-meanings / 100, likeness), 20, Fusion()), 10).tolist()
     assert order[:6] == [49, 48, 47, 46, 45, 44] and {0, 2} <= set(order) and 1 not in order
 
 
 def test_a_meaning_that_fits_nothing_well_leaves_the_order_to_the_shape():
-    shaped, meanings = Scores(np.float32([0.2, 0]), np.zeros(2, np.float32)), np.float32([-0.5, 0])
-    assert with_shapes(meanings + 8, 10, shaped, 20).argmax() == 1
-    assert with_shapes(meanings + 1, 10, shaped, 20).argmax() == 0
+    shaped, meanings = Evidence(np.float32([0.2, 0]), np.zeros(2, np.float32)), np.float32([-0.5, 0])
+    assert fused(meanings + 8, 10, shaped, 20, Fusion()).argmax() == 1
+    assert fused(meanings + 1, 10, shaped, 20, Fusion()).argmax() == 0
 
 
 def test_strokes_in_the_air_are_searched_and_indexed(old, tmp_path_factory):
@@ -100,8 +100,7 @@ def test_text_counts_alone_and_beside_any_query(index):
         ({"text": " "}, "with nothing"),
         ({"text": ["chair"]}, "give a string"),
         ({"text": "a" * 1001}, "over 1,000"),
-        ({"text": "tall", "route": "instant"}, "not among"),
-        ({"query": PHOTO, "route": "instant"}, "needs the full route"),
+        ({"query": PHOTO, "route": "instant"}, "its full route"),
         ({"query": SKETCH, "route": "quick"}, "the route is"),
     ],
 )
@@ -110,9 +109,9 @@ def test_questions_that_make_no_sense_are_refused(index, options, message):
         index.search(**options)
 
 
-@pytest.mark.parametrize("options", [{"text": "chair"}, {"query": PHOTO}, {"query": SKETCH, "route": "full"}])
+@pytest.mark.parametrize("options", [{"query": PHOTO}, {"query": SKETCH, "route": "full"}])
 def test_other_methods_point_to_the_upgrade(tmp_path, options):
-    with pytest.raises(UsageError, match="need the method semantic"):
+    with pytest.raises(UsageError, match=r"needs? the method semantic"):
         Index.create(tmp_path, "fast").search(**options)
 
 
@@ -142,17 +141,6 @@ def test_an_upgrade_keeps_ids_and_equals_a_new_index(old, index, tmp_path_factor
     assert reader.refresh() and reader.info().method == "semantic"
     assert old.sync(old.path.parent / "shapes").unchanged == len(models)
     assert len(list(old.path.glob("*.assets"))) == 1
-
-
-def test_an_upgrade_that_cannot_render_a_model_changes_nothing(old):
-    before = old.search(SKETCH)
-    old["spike.off"].path.write_text("OFF\n")
-    with pytest.raises(MeshError, match=r"spike\.off"):
-        old.upgrade("shape-histogram")
-    assert Index.open(old.path).search(SKETCH) == before
-    old.add(trimesh.creation.box(), id="in memory")
-    with pytest.raises(UsageError, match="in memory: this model has no file"):
-        old.upgrade("shape-histogram")
 
 
 def test_the_command_line_upgrades_and_takes_text(old, tmp_path, tmp_path_factory, monkeypatch, capsys):

@@ -9,6 +9,7 @@ import time
 import pytest
 
 from sbsr import Index, StoreError
+from sbsr.methods import build_method
 from sbsr.store.writer import writing
 from tests import toy
 
@@ -18,7 +19,7 @@ AFTER = {"2": 2, "3": 33, "4": 4, "5": 5, "6": 6, "7": 7} | {str(length): length
 
 def change(folder):
     """One commit that deletes, replaces and adds, followed by merges."""
-    with writing(folder) as writer:
+    with writing(folder, build_method) as writer:
         writer.delete("1")
         writer.put(*toy.model(33, "3"))
         for length in range(8, 50):

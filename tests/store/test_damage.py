@@ -1,8 +1,8 @@
 import pytest
 
 from sbsr import Index, StoreError
-from sbsr.methods import METHODS
-from sbsr.search import index as index_module
+from sbsr.methods import METHODS, registry
+from sbsr.search import reader
 from tests import toy
 
 
@@ -46,12 +46,13 @@ def test_a_missing_or_resized_file_is_refused(index, harm):
         path.write_bytes(content)
 
 
-def test_a_newer_format_or_method_asks_for_an_upgrade(index, monkeypatch):
+def test_a_newer_format_or_an_unknown_method_says_what_to_install(index, monkeypatch):
     monkeypatch.delitem(METHODS, "toy")
-    with pytest.raises(StoreError, match="'toy'; upgrade"):
+    monkeypatch.setattr(registry, "_registered", {})
+    with pytest.raises(StoreError, match="'toy' is not installed"):
         Index.open(index.path)
-    (index.path / "manifest").write_bytes(b"sbsr-index 2 anything may follow\n\xff")
-    with pytest.raises(StoreError, match=r"format 2.*upgrade"):
+    (index.path / "manifest").write_bytes(b"sbsr-index 3 anything may follow\n\xff")
+    with pytest.raises(StoreError, match=r"format 3.*upgrade"):
         Index.open(index.path)
 
 
@@ -59,7 +60,7 @@ def test_damage_past_the_opening_budget_is_caught_by_verify_and_never_merged(ind
     toy.put(index, [1, 2, 3])
     with next(index.path.glob("*.segment")).open("r+b") as file:
         file.write(b"\1")
-    monkeypatch.setattr(index_module, "CHECK_BUDGET", 0)
+    monkeypatch.setattr(reader, "CHECK_BUDGET", 0)
     opened = Index.open(index.path)
     for attempt in (opened.verify, lambda: opened.remove("2"), opened.verify):
         with pytest.raises(StoreError, match="fails its checksum"):

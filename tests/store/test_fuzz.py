@@ -18,6 +18,7 @@ from sbsr import Error, Index, Sketch, Sketch3D, StoreError, UnknownId, UsageErr
 from sbsr.methods import METHODS
 from sbsr.store import arrays as array_files
 from sbsr.store.arrays import DTYPES, checksum
+from sbsr.store.manifest import FORMAT_VERSION
 from tests import toy
 
 ROUNDS = int(os.environ.get("SBSR_FUZZ_ROUNDS", 40))
@@ -79,7 +80,7 @@ def spoil(folder, generator):
     else:
         spoil_file(folder / target[0], target, generator)
     body = json.dumps(manifest).encode()
-    (folder / "manifest").write_bytes(f"sbsr-index 1 {checksum(body)}\n".encode() + body)
+    (folder / "manifest").write_bytes(f"sbsr-index {FORMAT_VERSION} {checksum(body)}\n".encode() + body)
 
 
 def use(folder):

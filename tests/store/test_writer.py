@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from sbsr import Index, StoreError, UsageError
+from sbsr import Index, StoreError
+from sbsr.methods import build_method
 from sbsr.store import snapshot
 from sbsr.store.manifest import read_manifest
 from sbsr.store.writer import writing
@@ -20,7 +21,7 @@ def contents(folder):
 def test_random_changes_match_a_dictionary_in_order(index):
     generator, expected = random.Random(0), {}
     for _ in range(60):
-        with writing(index.path) as writer:
+        with writing(index.path, build_method) as writer:
             for _ in range(generator.choice([1, 1, 3, 50])):
                 id = str(generator.randrange(150))
                 expected.pop(id, None)
@@ -57,7 +58,7 @@ def test_segments_merge_and_removed_space_comes_back(index):
 
 
 def test_an_error_in_the_block_commits_nothing(index):
-    with pytest.raises(ZeroDivisionError), writing(index.path) as writer:
+    with pytest.raises(ZeroDivisionError), writing(index.path, build_method) as writer:
         writer.put(*toy.model(1))
         raise ZeroDivisionError
     assert not index.refresh()
@@ -76,7 +77,7 @@ def test_a_commit_waits_for_windows_to_let_go_of_the_manifest(index, monkeypatch
 
 def test_a_second_writer_is_told_and_readers_go_on(index):
     toy.put(index, [1, 2])
-    with writing(index.path):
+    with writing(index.path, build_method):
         with pytest.raises(StoreError, match="another writer"):
             index.remove("1")
         with toy.script(
@@ -100,7 +101,7 @@ def test_opening_retries_when_a_commit_deletes_its_files(index, monkeypatch):
     stale = [read_manifest(index.path)]
     index.remove("1")
     toy.put(index, [2])
-    monkeypatch.setattr(snapshot, "read_manifest", lambda at: stale.pop() if stale else read_manifest(at))
+    monkeypatch.setattr(snapshot, "read_manifest", lambda *at: stale.pop() if stale else read_manifest(*at))
     assert toy.lengths(Index.open(index.path)) == {"2": 2}
 
 
@@ -128,7 +129,7 @@ def test_a_folder_that_is_not_an_index_is_never_touched(index, models, name):
     for attempt in (
         Index.open,
         lambda path: Index.create(path, "toy"),
-        lambda path: writing(path).__enter__(),
+        lambda path: writing(path, build_method).__enter__(),
     ):
         for path in (models, models / name):
             with pytest.raises(StoreError, match="not an sbsr index"):
@@ -153,12 +154,6 @@ def test_foreign_files_in_an_index_are_kept(index):
     assert (index.path / "notes.segment").exists()
 
 
-def test_a_method_that_could_not_be_reopened_is_refused(tmp_path):
-    with pytest.raises(UsageError, match="'toy'"):
-        Index.create(tmp_path / "index", toy.Toy.shipped())
-    assert not (tmp_path / "index").exists()
-
-
 def test_the_manifest_is_json_after_its_first_line(index):
     title, body = read_manifest(index.path).split(b"\n", 1)
-    assert title.startswith(b"sbsr-index 1 ") and json.loads(body)["method"] == "toy"
+    assert title.startswith(b"sbsr-index 2 ") and json.loads(body)["method"] == "toy"

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -74,7 +74,7 @@ class Scorer:
         maxima: _Floats,
     ) -> None: ...
 
-def line_up(masks: Iterable[NDArray[np.bool_]], places: NDArray[np.int32]) -> int: ...
+def list_places(masks: Iterable[NDArray[np.bool_]], places: NDArray[np.int32]) -> int: ...
 def choose(scores: _Floats, positions: NDArray[np.int64]) -> None: ...
 
 class Column:
@@ -84,21 +84,31 @@ class Column:
     def cosines(self, places: NDArray[np.int32], query: _Floats, products: _Floats) -> None: ...
 
 def viewpoints(
-    shapes: Column,
+    instances: Column,
     poses: Column,
     frames: Column,
     cameras: NDArray[np.float64],
     places: NDArray[np.int32],
     query: _Floats,
 ) -> list[tuple[tuple[float, float, float], tuple[float, float, float]]]: ...
+
+class Weights:
+    def __init__(self, values: Mapping[str, float]) -> None: ...
+
 def score_models(
     summaries: Column,
-    shapes: Column,
+    instances: Column,
     bags: Column,
     proportions: Column,
     places: NDArray[np.int32],
-    vectors: tuple[_Floats, _Floats, _Floats, _Floats, _Floats, tuple[float, ...]],
+    category: _Floats,
+    views: _Floats,
+    shares: _Floats,
+    words: _Floats,
+    measures: _Floats,
+    weights: Weights,
     shortlisted: int,
     prior: _Floats | None,
+    preferred: NDArray[np.bool_] | None,
     scores: _Floats,
 ) -> None: ...

@@ -13,17 +13,18 @@ from typing import Any, NamedTuple, TypeAlias
 
 from sbsr.errors import DependencyError, Error, MeshError
 from sbsr.indexing import workers
+from sbsr.indexing.analysis import Analysis, Shape, analyse, example_signatures
 from sbsr.indexing.fingerprints import take_stamp
 from sbsr.indexing.zips import zip_parts
 from sbsr.inputs.air import Sketch3D, holds_sketch
 from sbsr.inputs.meshes import FileEntry, Geometry, companions, read_geometry, read_models
 from sbsr.inputs.meshes.files import read_part
-from sbsr.methods.contract import Description, Method
+from sbsr.methods.contract import Method, Signature
+from sbsr.methods.extensions import Downloading
 from sbsr.store.records import Stamp
 
-Shape: TypeAlias = Geometry | Sketch3D
-Result: TypeAlias = Description | str
-"""A model's description, or why there is none."""
+Result: TypeAlias = Analysis | str
+"""A model's analysis, or why there is none."""
 
 SECONDS_PER_BYTE = 0.5e-6
 """A large file gets this much time on top of the workers' limit."""
@@ -72,6 +73,8 @@ class Outcome:
 
 def blueprint(method: Method[Any]) -> bytes:
     """What a worker needs to build the method, since it may not be able to see the index."""
+    if isinstance(method, Downloading):
+        method.download()
     return pickle.dumps((type(method), dict(method.recipe), dict(method.assets)))
 
 
@@ -80,7 +83,7 @@ def run_jobs(blueprint: bytes, jobs: Sequence[Job], crew: workers.Crew | None = 
     return [_run(blueprint, job, crew or workers.Crew()) for job in jobs]
 
 
-def describe_example(method: Method[Any], source: Path | Geometry) -> Description:
+def describe_example(method: Method[Any], source: Path | Geometry) -> list[Signature]:
     """Describe the model of a query. Raises MeshError."""
     limit = _time_limit(source.stat().st_size if isinstance(source, Path) and source.exists() else 0)
     try:
@@ -143,8 +146,10 @@ def _method(blueprint: bytes) -> Method[Any]:
     return method
 
 
-def _describe_example(blueprint: bytes, source: Path | Geometry) -> Description:
-    return _method(blueprint).describe(read_geometry(source) if isinstance(source, Path) else source)
+def _describe_example(blueprint: bytes, source: Path | Geometry) -> list[Signature]:
+    return example_signatures(
+        _method(blueprint), read_geometry(source) if isinstance(source, Path) else source
+    )
 
 
 def _work(blueprint: bytes, job: Job) -> Iterator[Stamp | tuple[str | None, Result]]:
@@ -156,7 +161,7 @@ def _work(blueprint: bytes, job: Job) -> Iterator[Stamp | tuple[str | None, Resu
         member, shape = item
         result: Result
         try:
-            result = _cause(shape, job) if isinstance(shape, Exception) else method.describe(shape)
+            result = _cause(shape, job) if isinstance(shape, Exception) else analyse(method, shape)
         except DependencyError:
             raise  # Without OpenGL every file would fail.
         except Exception as error:

@@ -6,8 +6,10 @@ from collections.abc import Collection, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
-from sbsr.indexing.describing import Job, Outcome, Shape, blueprint
+from sbsr.indexing.analysis import Shape
+from sbsr.indexing.describing import Job, Outcome, blueprint
 from sbsr.indexing.planning import Plan, make_plan, model_id
 from sbsr.indexing.report import Failure, Report
 from sbsr.indexing.scheduling import outcomes
@@ -19,7 +21,7 @@ COMMIT_SECONDS = 5.0
 
 
 def update(
-    writer: Writer,
+    writer: Writer[Any],
     source: Sequence[str] | Shape,
     *,
     id: str | None,
@@ -40,7 +42,6 @@ def update(
         run.delete(gone)
     run.commit()
     if plan.jobs:
-        writer.snapshot.method.prepare()
         jobs, plan.jobs = iter(plan.jobs), []  # So that each is freed once it is done.
         title = "Indexing" if progress else None
         with closing(outcomes(blueprint(writer.snapshot.method), jobs, executor, title)) as finished:
@@ -59,7 +60,7 @@ def update(
     return Report(**run.counts, moved=plan.moved, unchanged=plan.unchanged, failures=tuple(plan.failures))
 
 
-def remove(writer: Writer, ids: Collection[str]) -> None:
+def remove(writer: Writer[Any], ids: Collection[str]) -> None:
     """Delete models. The other models of their files note it, so that a later `add` restores them."""
     snapshot = writer.snapshot
     members: dict[str, list[str]] = {}
@@ -78,7 +79,7 @@ def remove(writer: Writer, ids: Collection[str]) -> None:
 
 
 class _Update:
-    def __init__(self, writer: Writer, plan: Plan, *, named: bool) -> None:
+    def __init__(self, writer: Writer[Any], plan: Plan, *, named: bool) -> None:
         self.writer, self.plan, self.named = writer, plan, named
         self.counts = Counter(added=0, updated=0, removed=0)
         self._staged_ids: set[str] = set()
@@ -117,14 +118,14 @@ class _Update:
                 self.delete(record.id)
             elif self.named:
                 self.writer.delete(record.id)
-        for member, description in outcome.results.items():
-            if not isinstance(description, str):
+        for member, analysis in outcome.results.items():
+            if not isinstance(analysis, str) and analysis.entry:
                 id = model_id(job.name, member)
                 if not self.named:
                     id = old[member].id if member in old else self._unique(id)
                 self.counts["updated" if member in old or self.writer.snapshot.find(id) else "added"] += 1
                 self._staged_ids.add(id)
-                self.writer.put(Record(id, path, member, stamp), description)
+                self.writer.put(Record(id, path, member, stamp, columns=analysis.facts), analysis.entry)
 
     def _unique(self, wanted: str) -> str:
         id = wanted

@@ -1,22 +1,19 @@
-"""The retrieval methods, by name. Each is imported when an index first needs it."""
+"""Retrieval methods: the contract that each keeps, and the four that come with the package."""
 
-from pkgutil import resolve_name
-from typing import Any
+from sbsr.methods.candidates import Candidates
+from sbsr.methods.contract import Calibration, Description, Method, Query, Scores
+from sbsr.methods.registry import DEFAULT_METHOD, METHODS, build_method, method_class, register_method
 
-from sbsr.errors import UsageError
-from sbsr.methods.contract import Method
-
-METHODS = {
-    "fast": "sbsr.methods.fast:Fast",
-    "galif": "sbsr.methods.galif:Galif",
-    "semantic": "sbsr.methods.semantic:Semantic",
-    "shape-histogram": "sbsr.methods.histogram:ShapeHistogram",
-}
-DEFAULT_METHOD = "fast"
-
-
-def method_class(name: str) -> type[Method[Any]]:
-    if name not in METHODS:
-        raise UsageError(f"there is no method {name!r}; choose one of {', '.join(METHODS)}")
-    found: type[Method[Any]] = resolve_name(METHODS[name])
-    return found
+__all__ = [
+    "DEFAULT_METHOD",
+    "METHODS",
+    "Calibration",
+    "Candidates",
+    "Description",
+    "Method",
+    "Query",
+    "Scores",
+    "build_method",
+    "method_class",
+    "register_method",
+]

@@ -1,128 +1,118 @@
-"""What every retrieval method offers to the index."""
+"""What every retrieval method offers to the index. docs/methods.md shows how to write one."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeAlias, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeAlias, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
-from sbsr.errors import UsageError
-from sbsr.inputs.sketches.photograph import Photo
+from sbsr.methods.candidates import Candidates, Data, Positions
+from sbsr.methods.stored import Arrays, array, checking
 
 if TYPE_CHECKING:
     from sbsr.inputs.air import Sketch3D
     from sbsr.inputs.meshes import Geometry
     from sbsr.inputs.sketches import Sketch
+    from sbsr.inputs.sketches.photograph import Photo
     from sbsr.render.views import View
 
-Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 Signature: TypeAlias = Arrays
 """All that a method knows of one model. It depends on no other model."""
-Query: TypeAlias = "Sketch | Sketch3D | Signature"
-"""A drawing, or the signature of an example model."""
-Route: TypeAlias = Literal["full", "instant"]
-"""Whether a query goes through the image-text model, or only through the small network."""
-Table = TypeVar("Table")
-ONLY_SEMANTIC = "text, photos and the full route need the method semantic; upgrade the index to it"
-
-
-class Question(NamedTuple):
-    """A query, text, or both."""
-
-    query: Query | Photo | None
-    text: str | None = None
-    route: Route | None = None
+Layout: TypeAlias = Mapping[str, tuple[DTypeLike, tuple[int, ...]]]
+"""The type and the shape of each array of a signature."""
+Capability: TypeAlias = Literal["sketch", "sketch3d", "example", "photo", "text", "embedding"]
+"""A kind of query that a method takes, or "embedding" if it is an `Embedder`."""
 
 
 class Description(NamedTuple):
     signature: Signature
-    thumbnail: bytes
-    """A small shaded picture of the model, as a WebP file."""
+    thumbnail: bytes | None = None
+    """A small picture of the model, as a WebP file. Without one, the index draws it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Shelf(Generic[Table]):
-    """One segment as a search sees it."""
+class Query(NamedTuple):
+    """A method gets only what it has declared in its `capabilities`."""
 
-    table: Table
-    live: NDArray[np.bool_]
-    """For each row, whether its model is still in the index. Others must not affect any score."""
-    eligible: NDArray[np.bool_]
-    """The live rows that this search may return."""
+    content: Sketch | Sketch3D | Photo | Signature | None
+    """An example model comes as its signature."""
+    text: str | None = None
 
 
-class Match(NamedTuple):
-    shelf: int
-    row: int
-    score: float
-    view: View | None
+class Calibration(NamedTuple):
+    """Platt scaling: a hit's confidence is the logistic function of slope * score + intercept."""
+
+    slope: float
+    intercept: float
 
 
-class Method(ABC, Generic[Table]):
+class Scores(NamedTuple):
+    values: NDArray[np.floating]
+    """One for each candidate. Higher is better."""
+    views: Callable[[Positions], Sequence[View]] | None = None
+    """Gives the view that matched for some of the candidates. It is asked only about the hits."""
+    calibration: Calibration | None = None
+
+
+class Method(ABC, Generic[Data]):
     """A recipe over the shared stages. Instances are immutable and safe from many threads.
 
-    An index stores `recipe` (JSON values) and `assets` (vocabulary and weights), and builds the method
-    again from those two alone. The constructor raises StoreError if they do not fit together.
+    An index stores `recipe` (JSON values) and `assets` (arrays), and builds the method again from those two
+    alone. So they hold all that gives a signature its meaning. The constructor raises StoreError if they do
+    not fit together.
     """
 
     name: ClassVar[str]
+    capabilities: ClassVar[frozenset[Capability]] = frozenset({"sketch", "example"})
+    revision: ClassVar[int] = 1
+    """Raise it when `shipped` searches better, and older indexes will suggest a rebuild."""
     segment_rows: int = 8192
-    """The most models that a segment should hold, which bounds the memory of `pack`."""
+    """The most signatures that a segment should hold, which bounds the memory of `pack`."""
+    layout: Layout | None = None
+    """If given, `load` holds a segment to it."""
 
     def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
         self.recipe = recipe
         self.assets = assets
 
     @classmethod
-    @abstractmethod
     def shipped(cls) -> Self:
-        """The method with its default recipe and the assets that come with the package."""
+        """The method with its default recipe and assets."""
+        return cls({}, {})
+
+    def renewed(self) -> Self:
+        """What a rebuild of this method's index uses."""
+        return self.shipped()
 
     @abstractmethod
     def describe(self, model: Geometry | Sketch3D) -> Description:
-        """Render and encode a model. This opens an OpenGL context, so it belongs in a worker process."""
+        """Encode a model. This runs in a worker process."""
 
     @abstractmethod
-    def pack(self, signatures: Sequence[Signature]) -> Arrays:
-        """Lay out one or more signatures for searching: the arrays of a segment."""
+    def search(self, query: Query, candidates: Candidates[Data]) -> Scores | None:
+        """Score the candidates, of which there is at least one. None for text alone that means nothing."""
 
-    @abstractmethod
-    def load(self, arrays: Arrays, rows: int) -> Table:
-        """Check the types and shapes of mapped arrays without reading them. Raises StoreError."""
-
-    @abstractmethod
-    def unpack(self, table: Table, rows: Sequence[int]) -> list[Signature]:
-        """The signatures that were packed into those rows."""
-
-    @abstractmethod
-    def rank(self, query: Query, shelves: Sequence[Shelf[Table]], k: int) -> list[Match]:
-        """The best `k` eligible models, best first. Of equal scores, the earlier shelf and row leads."""
-
-    # The rest matters only to a method with a pretrained model.
-
-    def prepare(self) -> None:
-        """Fetch what `describe` needs, before workers start: they have time limits and cannot be heard."""
-
-    def choose_route(self, wanted: Route | None) -> Route | None:
-        """None for a method that has only one way to answer."""
-        if wanted == "full":
-            raise UsageError(ONLY_SEMANTIC)
+    def natural_view(self, signature: Signature) -> View | None:
+        """A view in which the model stands upright, if the method has a guess."""
         return None
 
-    def for_examples(self, route: Route | None) -> Method[Any]:
-        """The method that describes an example model on that route."""
-        return self
+    # By default a segment is each of the signatures' arrays, stacked.
 
-    def shows_object(self, photo: Photo) -> bool:
-        """Whether a picture is of a real thing and not of a drawing. Asked only on the full route."""
-        return False
+    def pack(self, signatures: Sequence[Signature]) -> Arrays:
+        """Lay out one or more signatures for searching: the arrays of a segment."""
+        return {name: np.stack([signature[name] for signature in signatures]) for name in signatures[0]}
 
-    def answer(self, question: Question, shelves: Sequence[Shelf[Table]], k: int) -> list[Match]:
-        """`rank`, for a question. There may be no shelves."""
-        if question.query is None or question.text is not None or isinstance(question.query, Photo):
-            raise UsageError(ONLY_SEMANTIC)
-        return self.rank(question.query, shelves, k) if shelves else []
+    def load(self, arrays: Arrays, rows: int) -> Data:
+        """Check the types and shapes of mapped arrays without reading them. Raises StoreError."""
+        layout = self.layout or {name: (found.dtype, found.shape[1:]) for name, found in arrays.items()}
+        with checking("signatures"):
+            checked = {
+                name: array(arrays, name, kind, rows, *shape) for name, (kind, shape) in layout.items()
+            }
+        return cast(Data, checked)
+
+    def unpack(self, data: Data, rows: Sequence[int]) -> list[Signature]:
+        """The signatures that were packed into those rows."""
+        return [{name: stack[row] for name, stack in cast(Arrays, data).items()} for row in rows]

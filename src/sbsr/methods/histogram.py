@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from sbsr.errors import MeshError, UsageError
 from sbsr.inputs.air import Sketch3D
 from sbsr.inputs.meshes import Geometry
-from sbsr.methods.contract import Arrays, Description, Match, Method, Query, Shelf, Signature
-from sbsr.methods.ranking import Lineup, ranked
-from sbsr.methods.stored import array, checking
+from sbsr.methods.candidates import Candidates
+from sbsr.methods.contract import Description, Method, Query, Scores, Signature
+from sbsr.methods.stored import Arrays, array, checking
 
 Floats = NDArray[np.float32]
 
@@ -38,6 +38,7 @@ class ShapeHistogram(Method[Floats]):
     """Ranks by the Euclidean distance d between histograms. The score is 1 - d / sqrt(2), from 0 to 1."""
 
     name = "shape-histogram"
+    capabilities = frozenset({"sketch3d", "example"})
 
     def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
         super().__init__(recipe, assets)
@@ -53,20 +54,16 @@ class ShapeHistogram(Method[Floats]):
         return cls(asdict(recipe), {})
 
     def describe(self, model: Geometry | Sketch3D) -> Description:
-        from sbsr.render.depth import depth_maps
         from sbsr.render.outline import outline
-        from sbsr.render.pictures import thumbnail
         from sbsr.render.surface import prepare
-        from sbsr.render.views import orbit
-        from sbsr.render.wireframe import sketch_thumbnail
+        from sbsr.render.thumbnails import model_thumbnail
 
         if isinstance(model, Sketch3D):
-            return Description(self._sketch_signature(model), sketch_thumbnail(model))
+            return Description(self._sketch_signature(model))
         surface = prepare(model)
         if not len(points := outline(surface)):
             raise MeshError("it shows no outline from any side; check that its faces have an area")
-        (portrait,) = depth_maps(surface, orbit([30], [20]))
-        return Description(self._signature(points), thumbnail(portrait))
+        return Description(self._signature(points), model_thumbnail(model, surface))
 
     def pack(self, signatures: Sequence[Signature]) -> Arrays:
         return {"histograms": np.stack([signature["histogram"] for signature in signatures])}
@@ -75,23 +72,16 @@ class ShapeHistogram(Method[Floats]):
         with checking("histograms"):
             return array(arrays, "histograms", np.float32, rows, self.settings.shells * self.settings.sectors)
 
-    def unpack(self, table: Floats, rows: Sequence[int]) -> list[Signature]:
-        return [{"histogram": np.array(table[row])} for row in rows]
+    def unpack(self, data: Floats, rows: Sequence[int]) -> list[Signature]:
+        return [{"histogram": np.array(data[row])} for row in rows]
 
-    def rank(self, query: Query, shelves: Sequence[Shelf[Floats]], k: int) -> list[Match]:
-        if isinstance(query, Sketch3D):
-            query = self._sketch_signature(query)
-        if not isinstance(query, Mapping):
-            raise UsageError(
-                "a shape-histogram index takes 3D sketches and meshes, not flat drawings; "
-                "index the models with the method fast"
-            )
-        if not shelves:
-            return []
-        lineup = Lineup(shelves)
-        squares = [np.square(shelf.table - query["histogram"]).sum(axis=1) for shelf in shelves]
-        scores = 1 - np.sqrt(lineup.select(squares) / 2)
-        return lineup.matches(scores, ranked(scores, k))
+    def search(self, query: Query, candidates: Candidates[Floats]) -> Scores:
+        wanted = (
+            self._sketch_signature(query.content) if isinstance(query.content, Sketch3D) else query.content
+        )
+        assert isinstance(wanted, Mapping)
+        squares = [np.square(segment - wanted["histogram"]).sum(axis=1) for segment in candidates.segments]
+        return Scores(1 - np.sqrt(candidates.select(squares) / 2))
 
     def _sketch_signature(self, sketch: Sketch3D) -> Signature:
         # Steps of a third of the spacing leave thinning the same choice however fast the hand moved.

@@ -1,15 +1,19 @@
-"""The arrays that a method reads: from the package, or from an index, which may be damaged."""
+"""The recipes and arrays that a method reads: from the package, or from an index, which may be damaged."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import fields, is_dataclass
 from importlib.resources import files
-from typing import Any
+from typing import Any, TypeAlias, TypeVar, get_args, get_origin
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from sbsr.errors import StoreError
-from sbsr.methods.contract import Arrays
+
+Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+T = TypeVar("T")
 
 
 @contextmanager
@@ -28,6 +32,27 @@ def array(arrays: Arrays, name: str, dtype: DTypeLike, *shape: int) -> NDArray[A
     return found
 
 
+def parse_recipe(recipe: type[T], values: Any) -> T:
+    """A dataclass of numbers, strings, tuples and dataclasses from JSON values.
+
+    Every field must be there, so that a new default can never change what an old index means.
+    """
+    parsed: T = _parse(recipe, values)
+    return parsed
+
+
 def shipped_arrays(name: str) -> dict[str, NDArray[Any]]:
     with (files("sbsr") / "assets" / f"{name}.npz").open("rb") as file:
         return dict(np.load(file))
+
+
+def _parse(kind: Any, value: Any) -> Any:
+    if isinstance(kind, type) and is_dataclass(kind):
+        return kind(**{field.name: _parse(field.type, value[field.name]) for field in fields(kind)})
+    if get_origin(kind) is tuple:
+        return tuple(_parse(get_args(kind)[0], item) for item in value)
+    if type(value) not in ((int, float) if kind is float else (kind,)):
+        raise TypeError(f"{value!r} is no {kind.__name__}")
+    if kind is float and not math.isfinite(value):
+        raise ValueError(f"{value!r} is not finite")
+    return kind(value)

@@ -18,11 +18,10 @@ from sbsr.inputs.air import Sketch3D, holds_sketch
 from sbsr.inputs.meshes import read_geometry
 from sbsr.inputs.sketches import Sketch
 from sbsr.inputs.sketches.photograph import Photo
-from sbsr.methods.contract import Route
 from sbsr.pad.schema import Answer, Result, Search
 from sbsr.render.views import View
 from sbsr.search import Hit, Index, Model, UnknownId
-from sbsr.search.queries import read_query
+from sbsr.search.queries import Route, read_query
 
 Asked = Sketch | Sketch3D | Photo | Model | Path | None
 PICTURES_KEPT = 2048

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 from starlette.responses import JSONResponse
 
-from sbsr.methods.contract import Route
 from sbsr.render.views import View
+from sbsr.search.queries import Route
 
 MAX_HITS = 500
 Count = Annotated[int, Field(ge=1, le=MAX_HITS, description="How many hits to return.")]

@@ -9,8 +9,6 @@ from sbsr.render.views import cameras, unit
 
 AXES = np.concatenate([np.eye(3), -np.eye(3)])
 Y_UP, Z_UP = 1, 2
-VIEWS = 42
-"""Kept of each model: 21 for each of two guesses of up, or 14 for each of three."""
 _TRIBONACCI = 1.839286755214161
 _TURNS = np.array([[a, b, np.cross(a, b)] for a, b in itertools.product(AXES, AXES) if a @ b == 0])
 DIRECTIONS = np.concatenate([AXES, _TURNS @ unit([1, 1 / _TRIBONACCI, _TRIBONACCI])])

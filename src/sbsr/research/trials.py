@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from sbsr.evaluation import Scores, score_each
 from sbsr.inputs.meshes import FileEntry, read_geometry
 from sbsr.inputs.sketches import Sketch
-from sbsr.methods.contract import Shelf
+from sbsr.methods.candidates import Candidates, top_k
+from sbsr.methods.contract import Query
 from sbsr.methods.galif import Galif, GalifRecipe
 from sbsr.methods.galif.viewer import Viewer, viewer_assets
 from sbsr.render.lines import Ink
@@ -58,25 +59,22 @@ class Trials:
         )
         method = Galif.trained(sample, recipe)
 
-        shelves = []
+        segments, masks = [], []
         for first in range(0, len(renderings), method.segment_rows):
             signatures = [
                 method.signature(saved["poses"], _inks(saved, np.arange(len(saved["poses"]))))
                 for saved in renderings[first : first + method.segment_rows]
             ]
-            everything = np.ones(len(signatures), bool)
-            shelves.append(
-                Shelf(method.load(method.pack(signatures), len(signatures)), everything, everything)
-            )
+            segments.append(method.load(method.pack(signatures), len(signatures)))
+            masks.append(np.ones(len(signatures), bool))
 
-        labels, relevance = list(self.dataset.models.values()), []
+        candidates, labels = Candidates(segments, masks), np.array(list(self.dataset.models.values()))
+        relevance = []
         for number, (sketch, label) in enumerate(
             zip(self._sketches, self.dataset.sketches.values(), strict=True)
         ):
-            matches = method.rank(part_of(sketch, ink_kept, number), shelves, len(labels))
-            relevance.append(
-                [labels[match.shelf * method.segment_rows + match.row] == label for match in matches]
-            )
+            scores = method.search(Query(part_of(sketch, ink_kept, number)), candidates).values
+            relevance.append(labels[top_k(scores.astype(np.float32), len(labels))] == label)
         return {
             "measures": score_each(relevance),
             "views": np.asarray(np.mean([len(saved["poses"]) for saved in renderings])),

@@ -1,6 +1,6 @@
 """The index as its users see it."""
 
 from sbsr.search.index import Index
-from sbsr.search.results import Hit, Info, Model, UnknownId
+from sbsr.search.results import Folder, Hit, Info, Model, UnknownId
 
-__all__ = ["Hit", "Index", "Info", "Model", "UnknownId"]
+__all__ = ["Folder", "Hit", "Index", "Info", "Model", "UnknownId"]

@@ -1,14 +1,14 @@
-"""From whatever a caller searches with to what a method ranks by."""
+"""From whatever a caller searches with to what a method takes."""
 
 from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +18,10 @@ from sbsr.inputs.sketches import SKETCH_SUFFIXES, Sketch
 from sbsr.inputs.sketches.photograph import Photo
 from sbsr.inputs.sketches.pictures import open_picture
 from sbsr.inputs.sketches.sketch import TEXT_START, read_file
-from sbsr.methods.contract import Query, Question, Route
+from sbsr.methods.contract import Capability, Method, Signature
+from sbsr.methods.extensions import PhotoDetector, Routed
 from sbsr.search.catalogue import Catalogue
-from sbsr.search.results import Hit, Model
+from sbsr.search.results import Model
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -30,24 +31,46 @@ if TYPE_CHECKING:
     from sbsr.inputs.meshes import Geometry
 
 QueryLike: TypeAlias = (
-    "str | os.PathLike[str] | NDArray[Any] | Image | Sketch | Sketch3D | Photo"
-    " | Trimesh | Scene | Hit | Model"
+    "str | os.PathLike[str] | NDArray[Any] | Image | Sketch | Sketch3D | Photo | Trimesh | Scene | Model"
 )
+Route: TypeAlias = Literal["full", "instant"]
+"""Whether a query goes through `semantic`'s image-text model, or only through the small network."""
+
+MAX_TEXT = 1000
+NEEDS = {
+    "sketch": "flat drawings; use the method fast",
+    "sketch3d": "3D sketches; use the method fast",
+    "example": "models as queries; use the method fast",
+    "photo": "photos, which need the method semantic and its full route",
+}
 
 
-def prepare(query: Any, text: str | None, route: Route | None, catalogue: Catalogue) -> Question:
+class Request(NamedTuple):
+    method: Method[Any]
+    """The index's own, or that of its route."""
+    route: str | None
+    contents: Sequence[Sketch | Sketch3D | Photo | Signature]
+    """None for text alone, and several for an example that can be read in several ways."""
+    text: str | None
+
+
+def prepare(query: Any, text: str | None, route: Route | None, catalogue: Catalogue) -> Request:
     """Read a query, and settle the route. Only 3D queries import the code for meshes and workers."""
     if not isinstance(text, str | None):
         raise UsageError(f"the text is a {type(text).__name__}; give a string")
     text = " ".join((text or "").split()) or None
+    if text and len(text) > MAX_TEXT:
+        raise UsageError(f"the text has over {MAX_TEXT:,} characters; name the thing in a few words")
     if query is None and text is None:
         raise UsageError("cannot search with nothing; give a query, some text, or both")
-    route = choose_route(route, catalogue)
+    chosen, method = choose_route(route, catalogue.method)
     if isinstance(query, str | os.PathLike):
-        query = read_query(Path(query), partial(as_photo, route=route, catalogue=catalogue))
+        query = read_query(Path(query), partial(as_photo, method=method))
     elif query is not None:
-        query = as_photo(query, route, catalogue) or query
-    return Question(None if query is None else _query(query, route, catalogue), text, route)
+        query = as_photo(query, method) or query
+    if isinstance(query, Photo) and route is None and isinstance(catalogue.method, Routed):
+        chosen, method = catalogue.method.route("full")  # Says what to install, if that is why it is not.
+    return Request(method, chosen, () if query is None else _contents(query, method, catalogue), text)
 
 
 def read_query(
@@ -55,12 +78,12 @@ def read_query(
 ) -> Sketch | Sketch3D | Photo | Path:
     """What a file holds, decoded once. `as_photo` may claim a picture. A mesh stays a path, for a worker."""
     if path.suffix.lower() not in SKETCH_SUFFIXES:
-        from sbsr.inputs.air import Sketch3D, holds_sketch
+        from sbsr.inputs.air import AIR_SUFFIXES, Sketch3D, holds_sketch
         from sbsr.inputs.meshes import MESH_SUFFIXES
 
         if holds_sketch(path):
             return Sketch3D.from_file(path)
-        if path.suffix.lower() in MESH_SUFFIXES:
+        if path.suffix.lower() in MESH_SUFFIXES | AIR_SUFFIXES:  # A table may hold a scan.
             return path.absolute()
     data = read_file(path)
     if not TEXT_START.match(data):
@@ -70,17 +93,21 @@ def read_query(
     return Sketch.from_bytes(data, name=str(path))
 
 
-def choose_route(wanted: Route | None, catalogue: Catalogue) -> Route | None:
+def choose_route(wanted: Route | None, method: Method[Any]) -> tuple[str | None, Method[Any]]:
     if wanted not in (None, "full", "instant"):
         raise UsageError(f"the route is {wanted!r}; give 'full' or 'instant', or leave it out")
-    return catalogue.snapshot.method.choose_route(wanted)
+    if isinstance(method, Routed):
+        return method.route(wanted)
+    if wanted == "full":
+        raise UsageError("the full route needs the method semantic; upgrade the index to it")
+    return None, method
 
 
-def as_photo(query: Any, route: Route | None, catalogue: Catalogue) -> Photo | None:
-    """A Photo, or on the full route a picture that shows a real thing and not a drawing."""
+def as_photo(query: Any, method: Method[Any]) -> Photo | None:
+    """A Photo, or a picture that the method takes for one of a real thing and not of a drawing."""
     if isinstance(query, Photo):
         return query
-    if route != "full":
+    if not isinstance(method, PhotoDetector):
         return None
     try:
         if isinstance(query, np.ndarray):
@@ -93,7 +120,7 @@ def as_photo(query: Any, route: Route | None, catalogue: Catalogue) -> Photo | N
             return None
     except SketchError:  # It may be an SVG or a stroke list. If not, reading it as a sketch says why.
         return None
-    return photo if catalogue.snapshot.method.shows_object(photo) else None
+    return photo if method.is_photo(photo) else None
 
 
 def _is_picture_file(path: Path) -> bool:
@@ -101,28 +128,38 @@ def _is_picture_file(path: Path) -> bool:
     return path.suffix.lower() in {"", *SKETCH_SUFFIXES} and os.path.isfile(path)  # noqa: PTH113
 
 
-def _query(query: Any, route: Route | None, catalogue: Catalogue) -> Query | Photo:
+def _contents(query: Any, method: Method[Any], catalogue: Catalogue) -> Sequence[Any]:
     if isinstance(query, np.ndarray):
-        return Sketch.from_array(query)
+        query = Sketch.from_array(query)
+    elif _is_instance(query, "PIL.Image", "Image"):
+        query = Sketch.from_image(query)
     if isinstance(query, Sketch | Photo):
-        return query
-    if isinstance(query, Hit | Model):
-        return catalogue.signature(query.id)
-    if _is_instance(query, "PIL.Image", "Image"):
-        return Sketch.from_image(query)
+        _require("sketch" if isinstance(query, Sketch) else "photo", method)
+        return [query]
     if _is_instance(query, "sbsr.inputs.air", "Sketch3D"):
-        sketch: Sketch3D = query
-        return sketch
+        _require("sketch3d", method)
+        return [query]
+    if isinstance(query, Model):
+        _require("example", method)
+        if signatures := catalogue.signatures(catalogue.position(query.id)):
+            return signatures
+        raise UsageError(
+            f"{query.id}: its file could not be read at the last rebuild; restore it and scan again"
+        )
     if mesh := query if isinstance(query, Path) else as_geometry(query):
         from sbsr.indexing.describing import describe_example
 
-        method = catalogue.snapshot.method.for_examples(route)
-        method.prepare()
-        return describe_example(method, mesh).signature
+        _require("example", method)
+        return describe_example(method, mesh)
     raise UsageError(
         f"cannot search with a {type(query).__name__}; give a path, an array, an image, a Sketch,"
         " a Sketch3D, a trimesh or a hit"
     )
+
+
+def _require(capability: Capability, method: Method[Any]) -> None:
+    if capability not in method.capabilities:
+        raise UsageError(f"this {method.name} index takes no {NEEDS[capability]}")
 
 
 def as_geometry(value: object) -> Geometry | None:

@@ -63,10 +63,9 @@ def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> FileRef:
 
 
 class ArrayFile:
-    """Read-only arrays over one file. Each lies inside it; `check` compares one with its checksum."""
+    """Read-only arrays over one mapped file. Each lies inside it; `check` compares one with its checksum."""
 
-    def __init__(self, folder: Path, ref: FileRef, *, mapped: bool) -> None:
-        """A mapped file is read as it is used, but holds a file descriptor. Any other is checked now."""
+    def __init__(self, folder: Path, ref: FileRef) -> None:
         self.ref = ref
         self.path = folder / ref.name
         self.arrays: dict[str, NDArray[Any]] = {}
@@ -77,12 +76,7 @@ class ArrayFile:
                 size = os.fstat(file.fileno()).st_size
                 if size != ref.size:
                     raise damaged(self.path, f"it has {size} bytes, not {ref.size}")
-                content = (
-                    np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
-                    if mapped
-                    else np.fromfile(file, np.uint8)
-                )
-            content.flags.writeable = False
+                content = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
             body, header = content[: -ref.header_size], content[-ref.header_size :].tobytes()
             if checksum(header) != ref.header_checksum:
                 raise damaged(self.path, "its header fails its checksum")
@@ -90,8 +84,6 @@ class ArrayFile:
                 if dtype not in DTYPES or offset % ALIGNMENT or min([offset, *map(int.__index__, shape)]) < 0:
                     raise damaged(self.path, f"array {name!r} has an impossible type, shape or place")
                 self.arrays[name] = np.frombuffer(body, dtype, math.prod(shape), offset).reshape(shape)
-        if not mapped:
-            self.check_all()
 
     def check(self, name: str) -> None:
         """Raise StoreError if an array is not as it was written. Each is read only the first time."""

@@ -12,10 +12,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sbsr.errors import StoreError
+from sbsr.store import migration
 from sbsr.store.arrays import FileRef, checksum, damaged, parsing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest"
+SHADOW = "manifest.shadow"
+"""The manifest of a rebuild that is under way. It becomes the manifest when the rebuild ends."""
 DRAFT = "manifest.draft"
 LOCK = "writer.lock"
 DATA_FILE = r"[0-9a-f]{16}\.(assets|segment|records)"
@@ -33,7 +36,11 @@ class Manifest:
     assets: FileRef
     home: str
     """Where the index was when its records' paths were written."""
+    revisions: dict[str, int]
+    """Of the code that described the oldest of its models, to tell when a rebuild would search better."""
     segments: tuple[SegmentRef, ...] = ()
+    version: int = FORMAT_VERSION
+    """The format that it was read in."""
 
     @property
     def files(self) -> list[FileRef]:
@@ -45,9 +52,9 @@ def new_file(folder: Path, kind: str) -> Path:
     return folder / f"{os.urandom(8).hex()}.{kind}"
 
 
-def read_manifest(folder: Path) -> bytes:
+def read_manifest(folder: Path, name: str = MANIFEST) -> bytes:
     try:
-        return (folder / MANIFEST).read_bytes()
+        return (folder / name).read_bytes()
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError) as error:
         cause = "this is not an sbsr index" if folder.exists() else "there is no such index"
         raise StoreError(f"{folder}: {cause}; make one with `sbsr index` or Index.create") from error
@@ -66,35 +73,42 @@ def parse_manifest(folder: Path, content: bytes) -> Manifest:
             " upgrade sbsr"
         )
     body = content[title.end() :]
-    if title[0] != _title(body):
+    if not version or title[0] != _title(version, body):
         raise damaged(path, "it fails its checksum")
     with parsing(path):
         fields = json.loads(body)
+        revisions = fields["revisions"] if version > 1 else migration.REVISIONS
         return Manifest(
             str(fields["method"]),
             dict(fields["recipe"]),
             _file_ref(*fields["assets"]),
             str(fields["home"]),
+            {str(part): int(number) for part, number in revisions.items()},
             tuple(SegmentRef(_file_ref(*data), _file_ref(*records)) for data, records in fields["segments"]),
+            version,
         )
 
 
-def write_manifest(folder: Path, manifest: Manifest) -> bytes:
+def write_manifest(folder: Path, manifest: Manifest, name: str = MANIFEST) -> None:
     """Swap in a new manifest, so that after a crash or a power cut the old or the new one is whole."""
-    body = json.dumps(asdict(manifest)).encode() + b"\n"
-    content = _title(body) + body
+    fields = asdict(manifest)
+    version = fields.pop("version")
+    body = json.dumps(fields).encode() + b"\n"
     with (folder / DRAFT).open("wb") as file:
-        file.write(content)
+        file.write(_title(version, body) + body)
         file.flush()
         os.fsync(file.fileno())
     _sync_folder(folder)  # The names of new data files must last before the manifest that uses them.
-    _replace(folder / DRAFT, folder / MANIFEST)
+    rename_manifest(folder, DRAFT, name)
+
+
+def rename_manifest(folder: Path, old: str, new: str) -> None:
+    _replace(folder / old, folder / new)
     _sync_folder(folder)
-    return content
 
 
-def _title(body: bytes) -> bytes:
-    return f"sbsr-index {FORMAT_VERSION} {checksum(body)}\n".encode()
+def _title(version: int, body: bytes) -> bytes:
+    return f"sbsr-index {version} {checksum(body)}\n".encode()
 
 
 def _file_ref(name: str, size: int, header_size: int, header_checksum: str) -> FileRef:

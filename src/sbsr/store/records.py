@@ -1,14 +1,16 @@
-"""What each row of a segment is: its id, the file that it came from, and whether it is still live."""
+"""What each row of a segment is: its id, its file, any optional columns, and whether it is still live."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sbsr.store.arrays import ArrayFile, damaged, parsing
+from sbsr.store.codec import Arrays
 
 TEXT_OR_NULL: set[type] = {str, type(None)}
 CELL_TYPES: dict[str, set[type]] = {
@@ -16,7 +18,13 @@ CELL_TYPES: dict[str, set[type]] = {
     "path": TEXT_OR_NULL,
     "member": TEXT_OR_NULL,
     "stamp": {list, type(None)},
+    "depth": {int, type(None)},
+    "tags": {list, type(None)},
 }
+OPTIONAL_FIELDS = ("depth", "tags")
+"""A file leaves one of these out if no row has it."""
+VALUES, KNOWN = "column.", "known."
+"""Before a numeric column's name: its values, and which rows have one."""
 WHOLE = ""
 """In `Stamp.absent`, the file as a whole: all of it must be read again."""
 
@@ -41,6 +49,11 @@ class Record(NamedTuple):
     path: str | None = None
     member: str | None = None
     stamp: Stamp | None = None
+    depth: int | None = None
+    """How many names at the end of `path` lie below the folder that was scanned: 1 for a file right in it."""
+    tags: tuple[str, ...] = ()
+    columns: Arrays = MappingProxyType({})
+    """Optional numeric values by name, which the store keeps without knowing what they mean."""
 
 
 def pack_blobs(name: str, blobs: Sequence[bytes]) -> dict[str, NDArray[Any]]:
@@ -67,9 +80,23 @@ class Blobs:
 def pack_records(records: Sequence[Record], live: NDArray[np.bool_]) -> dict[str, NDArray[Any]]:
     """One column per field. A cell is JSON and a comma, so a cell or a whole column parses in one call."""
     arrays: dict[str, NDArray[Any]] = {"live": live}
-    for field, cells in zip(Record._fields, zip(*records, strict=True), strict=True):
-        arrays |= pack_blobs(field, [json.dumps(cell).encode() + b"," for cell in cells])
+    for field in CELL_TYPES:
+        cells = [getattr(record, field) for record in records]
+        if field not in OPTIONAL_FIELDS or any(cells):
+            arrays |= pack_blobs(field, [json.dumps(cell).encode() + b"," for cell in cells])
+    for row, record in enumerate(records):
+        for name, value in record.columns.items():
+            if VALUES + name not in arrays:
+                arrays[VALUES + name] = np.zeros((len(records), *value.shape), value.dtype)
+                arrays[KNOWN + name] = np.zeros(len(records), bool)
+            arrays[VALUES + name][row], arrays[KNOWN + name][row] = value, True
     return arrays
+
+
+class Column(NamedTuple):
+    values: NDArray[Any]
+    known: NDArray[np.bool_]
+    """Which rows have a value."""
 
 
 class Records:
@@ -77,10 +104,19 @@ class Records:
 
     def __init__(self, file: ArrayFile) -> None:
         self.file = file
+        self._numeric: dict[str, Column] = {}
+        self.numeric_names = [name.removeprefix(VALUES) for name in file.arrays if name.startswith(VALUES)]
+        for name in file.arrays:
+            if not name.startswith(VALUES):  # Those can be large, and are checked when first read.
+                file.check(name)
         with parsing(file.path):
             self.live: NDArray[np.bool_] = file.arrays["live"] != 0
             (self.rows,) = self.live.shape
-            self._columns = {field: Blobs(file, field, self.rows) for field in Record._fields}
+            self._columns = {
+                field: Blobs(file, field, self.rows)
+                for field in CELL_TYPES
+                if field not in OPTIONAL_FIELDS or field in file.arrays
+            }
         self.live.flags.writeable = False
         self.count = int(np.count_nonzero(self.live))
 
@@ -92,19 +128,44 @@ class Records:
             raise damaged(self.file.path, f"row {row} is not a record")
         return id, path, member
 
+    def cell(self, field: str, row: int) -> Any:
+        if field not in self._columns:
+            return None
+        (cell,) = self._parse(self._columns[field][row], 1)
+        if type(cell) not in CELL_TYPES[field]:
+            raise damaged(self.file.path, f"column {field!r} holds the wrong type")
+        return cell
+
     def column(self, field: str) -> list[Any]:
         """One field of every row, live or not."""
+        if field not in self._columns:
+            return [None] * self.rows
         cells = self._parse(self._columns[field].content.tobytes(), self.rows)
         if not set(map(type, cells)) <= CELL_TYPES[field]:
             raise damaged(self.file.path, f"column {field!r} holds the wrong type")
         return cells
 
+    def numeric(self, name: str) -> Column | None:
+        """An optional column, or None if no row has it."""
+        if name not in self._numeric and name in self.numeric_names:
+            self.file.check(VALUES + name)
+            with parsing(self.file.path):
+                values, known = self.file.arrays[VALUES + name], self.file.arrays[KNOWN + name] != 0
+            if values.shape[:1] != (self.rows,) or known.shape != (self.rows,):
+                raise damaged(self.file.path, f"column {name!r} does not fit its {self.rows} rows")
+            self._numeric[name] = Column(values, known)
+        return self._numeric.get(name)
+
     def decode(self) -> list[Record]:
         """Every row, live or not."""
+        tags = (tuple(map(str, cell)) if cell else () for cell in self.column("tags"))
+        cells = zip(*map(self.column, ("id", "path", "member", "stamp", "depth")), tags, strict=True)
         with parsing(self.file.path):
             return [
-                Record(id, path, member, None if path is None else _stamp(*stamp))
-                for id, path, member, stamp in zip(*map(self.column, Record._fields), strict=True)
+                Record(
+                    id, path, member, None if path is None else _stamp(*stamp), depth, own, _Row(self, row)
+                )
+                for row, (id, path, member, stamp, depth, own) in enumerate(cells)
             ]
 
     @cached_property
@@ -121,6 +182,27 @@ class Records:
         if len(cells) != count:
             raise damaged(self.file.path, "its records do not match its rows")
         return cells
+
+
+class _Row(Mapping[str, NDArray[Any]]):
+    """The numeric values of one row, which are read only when they are asked for."""
+
+    __slots__ = ("_records", "_row")
+
+    def __init__(self, records: Records, row: int) -> None:
+        self._records, self._row = records, row
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        column = self._records.numeric(name)
+        if column is None or not column.known[self._row]:
+            raise KeyError(name)
+        return column.values[self._row, ...]
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self._records.numeric_names if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 def _stamp(

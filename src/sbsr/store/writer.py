@@ -6,63 +6,64 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Generic
 
 import numpy as np
 from filelock import FileLock, Timeout
 
 from sbsr.errors import StoreError
-from sbsr.methods.contract import Description, Method
 from sbsr.store.arrays import write_arrays
+from sbsr.store.codec import Builder, C, Codec, same_method
 from sbsr.store.manifest import (
     DATA_FILE,
     DRAFT,
+    FORMAT_VERSION,
     LOCK,
     MANIFEST,
+    SHADOW,
     Manifest,
     SegmentRef,
     new_file,
     parse_manifest,
     read_manifest,
+    rename_manifest,
     write_manifest,
 )
 from sbsr.store.merging import plan_merges
 from sbsr.store.records import Record
-from sbsr.store.segment import Segment, write_records, write_segment
+from sbsr.store.segment import Entry, Segment, write_records, write_segment
 from sbsr.store.snapshot import Snapshot, latest
 
 
-def create(folder: Path, method: Method[Any]) -> None:
+def create(folder: Path, method: Codec, revisions: dict[str, int]) -> None:
     """Make an empty index in a folder that is new, empty, or left by a `create` that was cut short."""
-    recipe = json.loads(json.dumps(dict(method.recipe)))
+    json.dumps(dict(method.recipe))  # Fail before anything is written.
     with _disk_errors(folder):
         _require_vacant(folder)
         folder.mkdir(parents=True, exist_ok=True)
         with _locked(folder):
             _require_vacant(folder)
-            assets = write_arrays(new_file(folder, "assets"), method.assets)
-            write_manifest(folder, Manifest(method.name, recipe, assets, str(folder)))
+            write_manifest(folder, _empty_manifest(folder, method, revisions))
             _sweep(folder)
 
 
-class Writer:
+class Writer(Generic[C]):
     """Changes to an index, which readers see all at once after `commit`. Get one from `writing`."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot[C]) -> None:
         self.snapshot = snapshot
         self._inherited = {ref.data for ref in snapshot.manifest.segments}
-        self._added: dict[str, tuple[Record, Description]] = {}
+        self._added: dict[str, tuple[Record, Entry]] = {}
         self._edits: defaultdict[int, dict[int, Record | None]] = defaultdict(dict)
 
-    def put(self, record: Record, description: Description) -> None:
+    def put(self, record: Record, entry: Entry) -> None:
         """Append a model, in place of any that has its id. A segment's worth of them fits in memory."""
         self.delete(record.id)
-        self._added[record.id] = record, description
+        self._added[record.id] = record, entry
 
     def amend(self, record: Record) -> None:
-        """Give the committed model that has this record's id a new path or stamp."""
+        """Give the committed model that has this record's id a new path, stamp, tags or columns."""
         self._edit(record.id, record)
 
     def delete(self, id: str) -> None:
@@ -82,23 +83,33 @@ class Writer:
         if added or edits:
             with _disk_errors(folder):
                 refs = [self._edited(old, edits[number]) for number, old in enumerate(self.snapshot.segments)]
-                for start in range(0, len(added), method.segment_rows):
-                    refs.append(write_segment(folder, method, added[start : start + method.segment_rows]))
+                refs += [write_segment(folder, method, run) for run in _batches(added, method.segment_rows)]
                 self._publish([ref for ref in refs if ref])
         with suppress(OSError):  # On a nearly full disk, merging can wait for a later commit.
             self._merge(last)
 
-    def replace_all(self, method: Method[Any], models: Iterator[tuple[Record, Description]]) -> None:
-        """Commit another method, with these models in place of all that are there."""
-        folder, refs = self.snapshot.folder, []
+    def shadow(self, method: C, revisions: dict[str, int]) -> "Writer[C]":
+        """A writer of a second index in the same folder, which readers do not see until `promote`.
+
+        It holds what an earlier shadow with the same method had committed.
+        """
+        folder, build = self.snapshot.folder, self.snapshot.build
+        with suppress(StoreError):  # There is none, or it is of no use.
+            earlier = latest(folder, build, name=SHADOW)
+            if same_method(earlier.method, method) and earlier.manifest.revisions == revisions:
+                return Writer(earlier)
         with _disk_errors(folder):
-            while batch := list(islice(models, method.segment_rows)):
-                refs.append(write_segment(folder, method, batch))
-            assets = write_arrays(new_file(folder, "assets"), method.assets)
-            write_manifest(
-                folder, Manifest(method.name, dict(method.recipe), assets, str(folder), tuple(refs))
-            )
-        self.snapshot = latest(folder)
+            write_manifest(folder, _empty_manifest(folder, method, revisions), SHADOW)
+            _sweep(folder)
+        return Writer(latest(folder, build, name=SHADOW))
+
+    def promote(self, shadow: "Writer[C]") -> None:
+        """Make the shadow the index, in one commit."""
+        shadow.commit(last=True)
+        folder = self.snapshot.folder
+        with _disk_errors(folder):
+            rename_manifest(folder, SHADOW, MANIFEST)
+        self.snapshot = latest(folder, self.snapshot.build)
 
     def _edit(self, id: str, record: Record | None) -> None:
         if place := self.snapshot.find(id):
@@ -118,8 +129,8 @@ class Writer:
     def _merge(self, last: bool) -> None:
         refs = self.snapshot.manifest.segments
         runs = plan_merges(
-            [segment.records.count for segment in self.snapshot.segments],
-            [segment.records.rows for segment in self.snapshot.segments],
+            [int(segment.loads[segment.records.live].sum()) for segment in self.snapshot.segments],
+            [int(segment.loads.sum()) for segment in self.snapshot.segments],
             self.snapshot.method.segment_rows,
             fresh=sum(ref.data not in self._inherited for ref in refs) if last else 0,
         )
@@ -131,17 +142,20 @@ class Writer:
             self._publish([*refs[: run.start], merged, *refs[run.stop :]])
 
     def _joined(self, segments: Sequence[Segment]) -> SegmentRef:
-        models: list[tuple[Record, Description]] = []
+        models: list[tuple[Record, Entry]] = []
         for segment in segments:
             records, rows = segment.records.decode(), np.flatnonzero(segment.records.live).tolist()
-            models += zip([records[row] for row in rows], segment.descriptions(rows), strict=True)
+            models += zip([records[row] for row in rows], segment.entries(rows), strict=True)
         return write_segment(self.snapshot.folder, self.snapshot.method, models)
 
     def _publish(self, refs: Sequence[SegmentRef]) -> None:
-        folder = self.snapshot.folder
-        write_manifest(folder, replace(self.snapshot.manifest, home=str(folder), segments=tuple(refs)))
-        self.snapshot = latest(folder, self.snapshot)
-        _sweep(folder)
+        snapshot, manifest = self.snapshot, self.snapshot.manifest
+        if manifest.version < FORMAT_VERSION:  # Store what the migration supplied.
+            manifest = _empty_manifest(snapshot.folder, snapshot.method, manifest.revisions)
+        manifest = replace(manifest, home=str(snapshot.folder), segments=tuple(refs))
+        write_manifest(snapshot.folder, manifest, snapshot.name)
+        self.snapshot = latest(snapshot.folder, snapshot.build, snapshot, snapshot.name)
+        _sweep(snapshot.folder)
 
     def _settle(self) -> None:
         """If the index has been moved, record where it and its models are now."""
@@ -160,11 +174,11 @@ class Writer:
 
 
 @contextmanager
-def writing(folder: Path, previous: Snapshot | None = None) -> Iterator[Writer]:
+def writing(folder: Path, build: Builder[C], previous: Snapshot[C] | None = None) -> Iterator[Writer[C]]:
     """Hold the lock, and commit on leaving without an error. Raises StoreError if someone else has it."""
     parse_manifest(folder, read_manifest(folder))  # Leave no lock in a folder that is not an index.
     with _locked(folder):
-        writer = Writer(latest(folder, previous))
+        writer = Writer(latest(folder, build, previous))
         try:
             with _disk_errors(folder):
                 _sweep(folder)
@@ -174,6 +188,23 @@ def writing(folder: Path, previous: Snapshot | None = None) -> Iterator[Writer]:
         finally:
             with suppress(OSError, StoreError):
                 _sweep(folder)
+
+
+def _empty_manifest(folder: Path, method: Codec, revisions: dict[str, int]) -> Manifest:
+    assets = write_arrays(new_file(folder, "assets"), method.assets)
+    return Manifest(method.name, dict(method.recipe), assets, str(folder), revisions)
+
+
+def _batches(models: list[tuple[Record, Entry]], limit: int) -> Iterator[list[tuple[Record, Entry]]]:
+    """Runs of models that each fit in a segment."""
+    start = load = 0
+    for end, (_, entry) in enumerate(models):
+        load += entry.load
+        if load > limit and end > start:
+            yield models[start:end]
+            start, load = end, entry.load
+    if models:
+        yield models[start:]
 
 
 @contextmanager
@@ -217,8 +248,10 @@ def _require_vacant(folder: Path) -> None:
 
 
 def _sweep(folder: Path) -> None:
-    """Delete the data files that the manifest on disk does not name. Readers keep what they have mapped."""
+    """Delete the data files that no manifest on disk names. Readers keep what they have mapped."""
     used = {ref.name for ref in parse_manifest(folder, read_manifest(folder)).files}
+    with suppress(StoreError):  # No rebuild is under way.
+        used |= {ref.name for ref in parse_manifest(folder, read_manifest(folder, SHADOW)).files}
     for path in folder.iterdir():
         if path.name not in used and (path.name == DRAFT or re.fullmatch(DATA_FILE, path.name)):
             with suppress(PermissionError):  # Windows, while it is mapped. A later sweep gets it.

@@ -1,4 +1,4 @@
-"""A drawing to its three vectors: what kind of thing it shows, its exact shape, and its words."""
+"""A drawing to its three vectors: a category embedding, an instance embedding and a bag of visual words."""
 
 from typing import NamedTuple
 
@@ -7,31 +7,23 @@ from numpy.typing import NDArray
 
 from sbsr._native import kernels
 from sbsr.features.canvas import turning
-from sbsr.features.galif import Descriptor, GalifSettings
+from sbsr.features.galif import Descriptor
 from sbsr.features.network import Network
 from sbsr.features.vocabulary import Vocabulary
-from sbsr.methods.contract import Arrays
-from sbsr.methods.stored import array
+from sbsr.methods.fast.recipe import FastRecipe
+from sbsr.methods.stored import Arrays, array
 from sbsr.render.lines import Ink
 
 Floats = NDArray[np.float32]
-SETTINGS = GalifSettings(grid=16)
-EMBEDDING, WORDS = 128, 512
-"""The vocabulary has twice as many words: word w + WORDS is the mirror image of w, and counts as w."""
-SHARPNESS, OWN_SHARE = 26, 0.25
 
 
-class Look(NamedTuple):
-    """What the network makes of one drawing."""
+class Encoding(NamedTuple):
+    """Of one drawing."""
 
     outputs: Floats
+    """The network's."""
     words: Floats
     """The unit vector of sqrt(tf) x idf."""
-
-    @property
-    def upright(self) -> float:
-        """The log-odds that the drawing is the right way up."""
-        return 3 * float(self.outputs[2 * EMBEDDING]) + 2
 
 
 def unit_rows(rows: Floats) -> Floats:
@@ -39,54 +31,64 @@ def unit_rows(rows: Floats) -> Floats:
     return scaled
 
 
+def network_of(assets: Arrays) -> Network:
+    return Network({name.removeprefix("net_"): assets[name] for name in assets if name.startswith("net_")})
+
+
 class Encoder:
-    def __init__(self, assets: Arrays) -> None:
-        network = Network({name[4:]: assets[name] for name in assets if name.startswith("net_")})
-        array(assets, "words", np.float32, 2 * WORDS, SETTINGS.length)
-        self._stages = Descriptor(SETTINGS).kernel, network.kernel, Vocabulary(assets).kernel
+    def __init__(self, recipe: FastRecipe, assets: Arrays) -> None:
+        network, self._settings, self._length = network_of(assets), recipe.network, recipe.network.embedding
+        array(assets, "words", np.float32, 2 * recipe.words, recipe.gabor.length)
+        self._stages = Descriptor(recipe.gabor).kernel, network.kernel, Vocabulary(assets).kernel
         self._outputs = network.outputs
-        self._idf = array(assets, "idf", np.float32, WORDS)
-        self._prototypes = array(assets, "prototypes", np.float32, len(assets["prototypes"]), EMBEDDING)
-        if network.outputs <= 2 * EMBEDDING:
+        self._idf = array(assets, "idf", np.float32, recipe.words)
+        self.prototypes = array(assets, "prototypes", np.float32, len(assets["prototypes"]), self._length)
+        """A unit row for each category that the network knows."""
+        if network.outputs <= 2 * self._length or not len(self.prototypes):
             raise ValueError("the network has too few outputs")
 
-    def look(self, ink: Ink, turn: float = 0.0) -> Look:
+    def encode(self, ink: Ink, turn: float = 0.0) -> Encoding:
         """Averaged with the mirror image, so that a drawing and its mirror image find the same."""
-        outputs, words = np.empty((2, self._outputs), np.float32), np.empty(WORDS, np.float32)
+        outputs, words = np.empty((2, self._outputs), np.float32), np.empty_like(self._idf)
         kernels.look(*self._stages, ink, turning(turn), outputs, self._idf, words)
-        return Look((outputs[0] + outputs[1]) / 2, words)
+        return Encoding((outputs[0] + outputs[1]) / 2, words)
 
-    def glance(self, ink: Ink, turn: float = 0.0) -> Look:
+    def encode_once(self, ink: Ink, turn: float = 0.0) -> Encoding:
         """In half the time: without the mirror image, and without words."""
-        outputs, words = np.empty((1, self._outputs), np.float32), np.zeros(WORDS, np.float32)
+        outputs, words = np.empty((1, self._outputs), np.float32), np.zeros_like(self._idf)
         kernels.look(*self._stages, ink, turning(turn), outputs, self._idf, words[:0])
-        return Look(outputs[0], words)
+        return Encoding(outputs[0], words)
 
-    def shapes(self, looks: list[Look]) -> Floats:
+    def instances(self, encodings: list[Encoding]) -> Floats:
         """A unit row for each drawing."""
-        return unit_rows(np.array([look.outputs[EMBEDDING : 2 * EMBEDDING] for look in looks]))
+        return unit_rows(np.array([each.outputs[self._length : 2 * self._length] for each in encodings]))
 
-    def clarities(self, looks: list[Look]) -> Floats:
-        """How plainly each drawing shows an upright thing of a known kind, from 0 to 1."""
-        upright = (1 + np.tanh(np.array([look.upright for look in looks], np.float32) / 2)) / 2
-        clarities: Floats = self._chances(_kinds(looks)).max(axis=1) ** 2 * upright
-        return clarities
+    def upright_odds(self, encodings: list[Encoding]) -> Floats:
+        """The log-odds that each drawing is the right way up."""
+        outputs = np.array([each.outputs[2 * self._length] for each in encodings])
+        odds: Floats = self._settings.upright_scale * outputs + self._settings.upright_bias
+        return odds
 
-    def kind(self, looks: list[Look], shares: Floats | float = 1) -> Floats:
-        """One vector for all the drawings of a thing, drawn towards the known kinds that it resembles.
+    def pooling_weights(self, encodings: list[Encoding]) -> Floats:
+        """How plainly each drawing shows an upright thing of a known category, from 0 to 1."""
+        upright = (1 + np.tanh(self.upright_odds(encodings) / 2)) / 2
+        weights: Floats = self._probabilities(self._categories(encodings)).max(axis=1) ** 2 * upright
+        return weights
 
-        It is shorter when those are many or none, so a doubtful kind leaves the ranking to the shape.
+    def category(self, encodings: list[Encoding], shares: Floats | float = 1) -> Floats:
+        """One embedding for all the drawings of a thing, drawn towards the prototypes that it resembles.
+
+        It is shorter when those are many or none, so a doubtful category leaves the ranking to the instance.
         """
-        kinds = _kinds(looks)
-        kind = kinds[0] if len(looks) == 1 else unit_rows((shares * self.clarities(looks)) @ kinds)
-        drawn: Floats = OWN_SHARE * kind + (1 - OWN_SHARE) * (self._chances(kind) @ self._prototypes)
+        rows, own = self._categories(encodings), self._settings.own_share
+        pooled = rows[0] if len(rows) == 1 else unit_rows((shares * self.pooling_weights(encodings)) @ rows)
+        drawn: Floats = own * pooled + (1 - own) * (self._probabilities(pooled) @ self.prototypes)
         return drawn
 
-    def _chances(self, kinds: Floats) -> Floats:
-        odds = np.exp(SHARPNESS * (kinds @ self._prototypes.T))
-        chances: Floats = odds / odds.sum(axis=-1, keepdims=True)
-        return chances
+    def _categories(self, encodings: list[Encoding]) -> Floats:
+        return unit_rows(np.array([each.outputs[: self._length] for each in encodings]))
 
-
-def _kinds(looks: list[Look]) -> Floats:
-    return unit_rows(np.array([look.outputs[:EMBEDDING] for look in looks]))
+    def _probabilities(self, categories: Floats) -> Floats:
+        odds = np.exp(self._settings.inverse_temperature * (categories @ self.prototypes.T))
+        probabilities: Floats = odds / odds.sum(axis=-1, keepdims=True)
+        return probabilities

@@ -2,117 +2,123 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from sbsr.features.canvas import ink_of
 from sbsr.inputs.sketches import Sketch
-from sbsr.methods.contract import Arrays, Description, Match, Method, Query, Shelf, Signature
-from sbsr.methods.fast.encoder import EMBEDDING, Encoder, unit_rows
-from sbsr.methods.fast.scoring import Blend, Probe, matches, score, shortlist_size
-from sbsr.methods.fast.signature import BAGS, LAYOUT, SHAPES, SUMMARY
-from sbsr.methods.ranking import Lineup
-from sbsr.methods.stored import array, checking, shipped_arrays
+from sbsr.methods.candidates import Candidates
+from sbsr.methods.contract import Description, Method, Query, Scores, Signature
+from sbsr.methods.fast.cameras import CameraTable, shipped_cameras
+from sbsr.methods.fast.encoder import Encoder, Floats, unit_rows
+from sbsr.methods.fast.recipe import FastRecipe
+from sbsr.methods.fast.scoring import QueryVectors, Scorer
+from sbsr.methods.fast.signature import Fields
+from sbsr.methods.stored import Arrays, checking, parse_recipe, shipped_arrays
+from sbsr.render.views import View
 
 if TYPE_CHECKING:
     from sbsr.inputs.air import Sketch3D
     from sbsr.inputs.meshes import Geometry
-    from sbsr.methods.fast.subjects import MeshSubject, StrokeSubject
+    from sbsr.methods.fast.mesh_views import MeshViews
+    from sbsr.methods.fast.stroke_views import StrokeViews
 
-BLENDS = {
-    "sketch": Blend(outline=0.2, shape=0.1, exact=6, words=0.3, neighbours=0.2, proportions=0),
-    "air": Blend(outline=0.3, shape=2, exact=2.6, words=0, neighbours=0.3, proportions=0.5),
-    "example": Blend(outline=1, shape=1, exact=2, words=0.1, neighbours=0.2, proportions=2),
-}
-EXAMPLE_VIEWS = [4, 0, 1, 6, 9, 12]
+ONE_VIEW, NO_PROPORTIONS = np.ones(1, np.float32), np.empty(0, np.float32)
 
 
 class Fast(Method[Arrays]):
     name = "fast"
-    segment_rows = 4096
-    layout = LAYOUT
+    capabilities = frozenset({"sketch", "sketch3d", "example"})
+    segment_rows = 4096  # About 128 MB.
 
     def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
         super().__init__(recipe, assets)
         with checking("recipe and weights"):
-            self._encoder = Encoder(assets)
-            self._blends = {
-                query: Blend(*(float(recipe[query][name]) for name in Blend._fields)) for query in BLENDS
-            }
+            self.settings = settings = parse_recipe(FastRecipe, recipe)
+            self.encoder = Encoder(settings, assets)
+            self._table = CameraTable(assets, settings.rendering.views)
+        self.fields = Fields(settings)
+        self.layout = self.fields.layout
+        self.scorer = Scorer(self.fields, settings.matching, self._table)
 
     @classmethod
     def shipped(cls) -> Self:
         return cls.from_assets(shipped_arrays("fast"))
 
     @classmethod
-    def from_assets(cls, assets: Arrays) -> Self:
-        """With other weights, such as those that `python -m training` writes."""
-        return cls({query: blend._asdict() for query, blend in BLENDS.items()}, assets)
+    def from_assets(cls, assets: Arrays, recipe: FastRecipe | None = None) -> Self:
+        """With other weights, such as those that `python -m training` writes, or other settings."""
+        return cls(asdict(recipe or FastRecipe()), {**shipped_cameras(), **assets})
 
     def describe(self, model: Geometry | Sketch3D) -> Description:
+        return self.describe_views(self.views_of(model))
+
+    def views_of(self, model: Geometry | Sketch3D) -> MeshViews | StrokeViews:
         from sbsr.inputs.meshes import Geometry
-        from sbsr.methods.fast.subjects import MeshSubject, StrokeSubject
+        from sbsr.methods.fast.mesh_views import MeshViews
+        from sbsr.methods.fast.stroke_views import StrokeViews
 
-        return self._describe(MeshSubject(model) if isinstance(model, Geometry) else StrokeSubject(model))
+        return (
+            MeshViews(model, self.settings.rendering) if isinstance(model, Geometry) else StrokeViews(model)
+        )
 
-    def _describe(self, subject: MeshSubject | StrokeSubject) -> Description:
-        from sbsr.methods.fast.survey import survey
+    def describe_views(self, views: MeshViews | StrokeViews) -> Description:
+        from sbsr.methods.fast.view_selection import select_views
 
-        poses, looks, thumbnail = survey(subject, self._encoder)
-        shapes = self._encoder.shapes(looks)
+        encoder, fields = self.encoder, self.fields
+        poses, encodings, thumbnail = select_views(views, encoder, self._table, self.settings.rendering.views)
+        instances = encoder.instances(encodings)
+        summary = np.concatenate([encoder.category(encodings), unit_rows(instances.sum(axis=0))])
         signature = {
-            "summary": SUMMARY.encode(
-                np.concatenate([self._encoder.kind(looks), unit_rows(shapes.sum(axis=0))])
-            ),
-            "shapes": SHAPES.encode(shapes),
-            "bags": BAGS.encode(np.array([look.words for look in looks])),
-            "frame": subject.frame.astype(np.float32),
+            fields.summary.name: fields.summary.encode(summary),
+            fields.instances.name: fields.instances.encode(instances),
+            fields.bags.name: fields.bags.encode(np.array([encoding.words for encoding in encodings])),
+            "frame": views.frame.astype(np.float32),
             "poses": poses,
-            "proportions": subject.proportions,
+            "proportions": views.proportions,
         }
         return Description(signature, thumbnail)
 
-    def pack(self, signatures: Sequence[Signature]) -> Arrays:
-        return {name: np.stack([signature[name] for signature in signatures]) for name in self.layout}
-
-    def load(self, arrays: Arrays, rows: int) -> Arrays:
-        with checking("signatures"):
-            return {
-                name: array(arrays, name, kind, rows, *shape) for name, (kind, shape) in self.layout.items()
-            }
-
-    def unpack(self, table: Arrays, rows: Sequence[int]) -> list[Signature]:
-        return [{name: table[name][row] for name in self.layout} for row in rows]
-
-    def rank(self, query: Query, shelves: Sequence[Shelf[Arrays]], k: int) -> list[Match]:
-        if not (lineup := Lineup(shelves)):
-            return []
-        probe = self.probe(query)
-        return matches(probe, lineup, score(probe, lineup, shortlist_size(len(lineup))).total, k)
-
-    def probe(self, query: Query) -> Probe:
-        encoder = self._encoder
-        if isinstance(query, Mapping):
-            return Probe(
-                SUMMARY.decode(query["summary"])[0, :EMBEDDING],
-                unit_rows(SHAPES.decode(query["shapes"][EXAMPLE_VIEWS])),
-                np.full(len(EXAMPLE_VIEWS), 1 / len(EXAMPLE_VIEWS), np.float32),
-                BAGS.decode(query["bags"][EXAMPLE_VIEWS[0]]),
-                query["proportions"],
-                self._blends["example"],
-            )
-        if isinstance(query, Sketch):
-            looks, shares = [encoder.look(ink_of(query.pixels))], np.ones(1, np.float32)
-            proportions, blend = np.empty(0, np.float32), self._blends["sketch"]
-        else:
-            from sbsr.methods.fast.subjects import StrokeSubject
-
-            subject = StrokeSubject(query)
-            drawings, shares = subject.telling_drawings()
-            looks = list(map(encoder.glance, drawings))
-            proportions, blend = subject.spreads, self._blends["air"]
-        return Probe(
-            encoder.kind(looks, shares), encoder.shapes(looks), shares, looks[0].words, proportions, blend
+    def search(self, query: Query, candidates: Candidates[Arrays]) -> Scores | None:
+        vectors = self.encode_query(query.content)
+        return Scores(
+            self.scorer.score(vectors, candidates).total, partial(self.scorer.views, vectors, candidates)
         )
+
+    def natural_view(self, signature: Signature) -> View:
+        up, direction = signature["poses"][self.settings.example_views[0]].tolist()
+        cameras = self._table.cameras
+        return View.from_camera(cameras[up % len(cameras), direction % cameras.shape[1]] @ signature["frame"])
+
+    def category_of(self, signature: Signature) -> Floats:
+        return self.fields.summary.decode(signature["summary"])[0, : self.settings.network.embedding]
+
+    def encode_query(self, content: Any) -> QueryVectors:
+        """For a 2D sketch, a 3D sketch or a signature."""
+        encoder, fields, settings = self.encoder, self.fields, self.settings
+        if isinstance(content, Sketch):
+            encodings, shares = [encoder.encode(ink_of(content.pixels))], ONE_VIEW
+            proportions, blend = NO_PROPORTIONS, settings.sketch
+        elif isinstance(content, Mapping):
+            views = list(settings.example_views)
+            return QueryVectors(
+                self.category_of(content),
+                unit_rows(fields.instances.decode(content[fields.instances.name][views])),
+                np.full(len(views), 1 / len(views), np.float32),
+                fields.bags.decode(content[fields.bags.name][views[0]]),
+                content["proportions"],
+                settings.example,
+            )
+        else:
+            from sbsr.methods.fast.stroke_views import StrokeViews
+
+            strokes = StrokeViews(content)
+            drawings, shares = strokes.query_drawings()
+            encodings = list(map(encoder.encode_once, drawings))
+            proportions, blend = strokes.spreads, settings.air
+        category, instances = encoder.category(encodings, shares), encoder.instances(encodings)
+        return QueryVectors(category, instances, shares, encodings[0].words, proportions, blend)

@@ -1,9 +1,10 @@
 """Scoring in two rounds: every model by its summary, then a shortlist view by view.
 
-The second round only adds to the scores of the best, and the shortlist depends on nothing but the eligible
-models. So the order of the first k does not depend on k, nor on how the models were added.
+The second round only adds to the scores of the best, and the shortlist depends on nothing but the candidates.
+So the order of the first k does not depend on k, nor on how the models were added.
 """
 
+from dataclasses import asdict
 from itertools import starmap
 from typing import NamedTuple
 
@@ -11,36 +12,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbsr._native import kernels
-from sbsr.methods.contract import Arrays, Match
-from sbsr.methods.fast.signature import BAGS, SHAPES, SUMMARY
-from sbsr.methods.ranking import Lineup, ranked
-from sbsr.render.upright import CAMERAS, VIEWS
+from sbsr.methods.candidates import Candidates, Positions
+from sbsr.methods.fast.cameras import CameraTable
+from sbsr.methods.fast.recipe import Blend, Matching
+from sbsr.methods.fast.signature import Fields
+from sbsr.methods.stored import Arrays
 from sbsr.render.views import View
 
 Floats = NDArray[np.float32]
 
 
-class Blend(NamedTuple):
-    """The weight of each piece of evidence, beside a weight of 1 for the kind of the whole model."""
-
-    outline: float
-    """The shape pooled over all views."""
-    shape: float
-    """The shape from the closest views."""
-    exact: float
-    """The same to the sixth power, which singles out the very model that was drawn."""
-    words: float
-    """The words of the closest view."""
-    neighbours: float
-    """Being of one kind with the best matches."""
-    proportions: float
-
-
-class Probe(NamedTuple):
-    """A query's vectors."""
-
-    kind: Floats
-    shapes: Floats
+class QueryVectors(NamedTuple):
+    category: Floats
+    instances: Floats
     """A unit row for each of the query's views."""
     shares: Floats
     """How much each view counts. They sum to 1."""
@@ -51,36 +35,79 @@ class Probe(NamedTuple):
     blend: Blend
 
 
-class Scores(NamedTuple):
-    """Of each model in a lineup."""
+class Evidence(NamedTuple):
+    """For each candidate."""
 
     total: Floats
     likeness: Floats
-    """The cosine in shape with its closest views, or 0 off the shortlist."""
+    """The cosine with its closest views, or 0 off the shortlist."""
+
+
+class _Columns(NamedTuple):
+    summaries: kernels.Column
+    instances: kernels.Column
+    bags: kernels.Column
+    proportions: kernels.Column
+    poses: kernels.Column
+    frames: kernels.Column
 
 
 def shortlist_size(models: int) -> int:
+    """4% of the models keeps 97% of the exact top ten. The bounds keep small and large collections quick."""
     return min(max(300, models // 25), 4000)
 
 
-def score(probe: Probe, lineup: Lineup[Arrays], shortlisted: int, prior: Floats | None = None) -> Scores:
-    """On top of any `prior` scores, which also help a model onto the shortlist."""
-    tables, scores = lineup.tables, np.empty((2, len(lineup)), np.float32)
-    columns = SUMMARY.column(tables), SHAPES.column(tables), BAGS.column(tables)
-    kernels.score_models(
-        *columns, _column(tables, "proportions", 1), lineup.places, probe, shortlisted, prior, scores
-    )
-    return Scores(scores[0], scores[1])
+class Scorer:
+    def __init__(self, fields: Fields, matching: Matching, table: CameraTable) -> None:
+        self._fields, self._matching, self._table = fields, matching, table
+        self._weights: dict[Blend, kernels.Weights] = {}
 
+    def score(
+        self,
+        query: QueryVectors,
+        candidates: Candidates[Arrays],
+        prior: Floats | None = None,
+        shortlisted: int | None = None,
+    ) -> Evidence:
+        """On top of any `prior` scores, which also help a model onto the shortlist."""
+        weights = self._weights.get(query.blend)
+        if weights is None:
+            weights = self._weights[query.blend] = kernels.Weights(
+                asdict(query.blend) | asdict(self._matching)
+            )
+        scores = np.empty((2, len(candidates)), np.float32)
+        shortlisted = shortlisted or shortlist_size(len(candidates))
+        kernels.score_models(
+            *self._columns(candidates)[:4],
+            candidates.places,
+            *query[:5],
+            weights,
+            shortlisted,
+            prior,
+            candidates.preferred,
+            scores,
+        )
+        return Evidence(scores[0], scores[1])
 
-def matches(probe: Probe, lineup: Lineup[Arrays], scores: Floats, k: int) -> list[Match]:
-    """The best `k`, each seen from its view that is most like the query's first."""
-    order, tables = ranked(scores, k), lineup.tables
-    columns = SHAPES.column(tables), _column(tables, "poses", VIEWS), _column(tables, "frame", 1)
-    views = kernels.viewpoints(*columns, CAMERAS, lineup.places[order], probe.shapes[0])
-    return lineup.matches(scores, order, starmap(View, views))
+    def views(self, query: QueryVectors, candidates: Candidates[Arrays], positions: Positions) -> list[View]:
+        """For each of those candidates, its view that is most like the query's first."""
+        _, instances, _, _, poses, frames = self._columns(candidates)
+        places, cameras = candidates.places[positions], self._table.cameras
+        return list(
+            starmap(View, kernels.viewpoints(instances, poses, frames, cameras, places, query.instances[0]))
+        )
 
+    def _columns(self, candidates: Candidates[Arrays]) -> _Columns:
+        def raw(name: str, views: int) -> kernels.Column:
+            arrays = [segment[name] for segment in candidates.segments]
+            return kernels.Column(arrays, views, arrays[0][0].nbytes // views)
 
-def _column(tables: list[Arrays], name: str, views: int) -> kernels.Column:
-    arrays = [table[name] for table in tables]
-    return kernels.Column(arrays, views, arrays[0][0].nbytes // views)
+        def columns() -> _Columns:
+            fields = self._fields
+            summary, instances, bags = (
+                f.column(candidates) for f in (fields.summary, fields.instances, fields.bags)
+            )
+            poses = raw("poses", fields.instances.views)
+            return _Columns(summary, instances, bags, raw("proportions", 1), poses, raw("frame", 1))
+
+        return candidates.cached(self, columns)

@@ -1,21 +1,25 @@
 """What `fast` keeps of a model."""
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from sbsr.features import proportions
+from sbsr.methods.contract import Layout
 from sbsr.methods.fast.codes import Field
-from sbsr.methods.fast.encoder import EMBEDDING, WORDS
-from sbsr.render.upright import VIEWS
+from sbsr.methods.fast.recipe import FastRecipe
 
-SUMMARY = Field("summary", 1, 2 * EMBEDDING, 64, 200)
-"""The whole model's kind and then its shape, each pooled over its views."""
-SHAPES = Field("shapes", VIEWS, EMBEDDING, 64, 200)
-BAGS = Field("bags", VIEWS, WORDS, 0, 300)
 
-LAYOUT: dict[str, tuple[DTypeLike, tuple[int, ...]]] = {
-    **{field.name: (np.uint8, (field.views, field.length)) for field in (SUMMARY, SHAPES, BAGS)},
-    "frame": (np.float32, (3, 3)),
-    "poses": (np.uint8, (VIEWS, 2)),
-    "proportions": (np.float32, (proportions.LENGTH,)),
-}
+class Fields:
+    def __init__(self, recipe: FastRecipe) -> None:
+        views, length = recipe.rendering.views, recipe.network.embedding
+        self.summary = Field("summary", 1, 2 * length, recipe.embedding_code)
+        """The category embedding and then the instance embedding, each pooled over the views."""
+        self.instances = Field("shapes", views, length, recipe.embedding_code)
+        self.bags = Field("bags", views, recipe.words, recipe.word_code)
+        self.layout: Layout = {
+            **self.summary.layout,
+            **self.instances.layout,
+            **self.bags.layout,
+            "frame": (np.float32, (3, 3)),
+            "poses": (np.uint8, (views, 2)),
+            "proportions": (np.float32, (proportions.LENGTH,)),
+        }

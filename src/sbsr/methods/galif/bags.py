@@ -11,9 +11,8 @@ from sbsr.features.galif import Descriptor, GalifSettings
 from sbsr.features.postings import MAX_VIEWS, Postings, Similarities, invert
 from sbsr.features.vocabulary import Vocabulary, compile_words
 from sbsr.features.weighting import WEIGHTINGS
-from sbsr.methods.contract import Arrays
 from sbsr.methods.galif.recipe import GalifRecipe, Local
-from sbsr.methods.stored import array
+from sbsr.methods.stored import Arrays, array
 from sbsr.render.lines import Ink
 
 Floats = NDArray[np.float32]
@@ -23,7 +22,7 @@ FEATURES_PER_DRAWING = 250
 """That k-means sees. With 4,000 drawings they make the paper's million."""
 
 
-class BagTable(NamedTuple):
+class BagSegment(NamedTuple):
     postings: Postings
     norms: Floats
     """(models, views): one over the length of each view's weighted vector."""
@@ -49,25 +48,25 @@ class Bags:
         norms = 1 / np.maximum(lengths, np.float32(1e-9))
         return invert(np.concatenate(models), self._dense) | {"norms": norms}
 
-    def load(self, arrays: Arrays, rows: int, views: int) -> BagTable:
+    def load(self, arrays: Arrays, rows: int, views: int) -> BagSegment:
         postings, norms = Postings(arrays), array(arrays, "norms", np.float32, rows, views)
         fits = norms.size <= postings.capacity <= MAX_VIEWS
         if not fits or (postings.words, postings.dense) != (len(self._idf), self._dense):
             raise ValueError("they do not fit the vocabulary")
-        return BagTable(postings, norms)
+        return BagSegment(postings, norms)
 
-    def unpack(self, table: BagTable, rows: NDArray[np.intp]) -> NDArray[np.uint8]:
+    def unpack(self, segment: BagSegment, rows: NDArray[np.intp]) -> NDArray[np.uint8]:
         distinct, places = np.unique(rows, return_inverse=True)
-        views = distinct[:, None] * table.norms.shape[1] + np.arange(table.norms.shape[1])
-        return table.postings.counts(views.ravel()).reshape(*views.shape, len(self._idf))[places]
+        views = distinct[:, None] * segment.norms.shape[1] + np.arange(segment.norms.shape[1])
+        return segment.postings.counts(views.ravel()).reshape(*views.shape, len(self._idf))[places]
 
-    def similarities(self, counts: NDArray[np.uint8], tables: Sequence[BagTable]) -> list[Similarities]:
+    def similarities(self, counts: NDArray[np.uint8], segments: Sequence[BagSegment]) -> list[Similarities]:
         words = np.flatnonzero(counts)
         vector = self._by_count[counts[words]] * self._idf[words]
         weights = vector * self._idf[words] / max(np.sqrt(vector @ vector), np.float32(1e-9))
         order = np.lexsort((-weights, words >= self._dense))
         terms = words[order].astype(np.int32), weights[order], self._by_count
-        return [postings.score(*terms, norms) for postings, norms in tables]
+        return [postings.score(*terms, norms) for postings, norms in segments]
 
 
 def train_words(drawings: Sequence[Ink], recipe: GalifRecipe, descriptor: Local) -> dict[str, NDArray[Any]]:

@@ -15,24 +15,22 @@ from sbsr.features.canvas import ink_of
 from sbsr.features.postings import MAX_VIEWS, Similarities
 from sbsr.inputs.meshes import Geometry
 from sbsr.inputs.sketches import Sketch
-from sbsr.methods.contract import Arrays, Description, Match, Method, Query, Shelf, Signature
+from sbsr.methods.candidates import Candidates, Positions
+from sbsr.methods.contract import Description, Method, Query, Scores, Signature
 from sbsr.methods.galif.bags import Bags, train_words
 from sbsr.methods.galif.recipe import GalifRecipe, Global
 from sbsr.methods.galif.viewer import Viewer, sample_drawings, viewer_assets
 from sbsr.methods.galif.wholes import Wholes
-from sbsr.methods.ranking import Lineup, ranked
-from sbsr.methods.stored import array, checking, shipped_arrays
-from sbsr.render.depth import depth_maps
+from sbsr.methods.stored import Arrays, array, checking, shipped_arrays
 from sbsr.render.lines import Ink
 from sbsr.render.surface import prepare
-from sbsr.render.views import View, orbit
+from sbsr.render.views import View
 
 if TYPE_CHECKING:
     from sbsr.inputs.air import Sketch3D
 
 EXAMPLE_VIEWS = 12
-"""How many of an example model's views are searched for."""
-NO_3D_SKETCHES = "a galif index takes no 3D sketches; use the method fast or shape-histogram"
+"""How many of an example model's views are searched for. Each costs a scan of the index."""
 
 
 class Scorer(Protocol):
@@ -44,18 +42,18 @@ class Scorer(Protocol):
     def encode(self, ink: Ink) -> NDArray[Any]: ...
     def pack(self, models: Sequence[NDArray[Any]]) -> dict[str, NDArray[Any]]: ...
     def load(self, arrays: Arrays, rows: int, views: int) -> Any: ...
-    def unpack(self, table: Any, rows: NDArray[np.intp]) -> NDArray[Any]: ...
-    def similarities(self, row: NDArray[Any], tables: Sequence[Any], /) -> list[Similarities]: ...
+    def unpack(self, segment: Any, rows: NDArray[np.intp]) -> NDArray[Any]: ...
+    def similarities(self, row: NDArray[Any], segments: Sequence[Any], /) -> list[Similarities]: ...
 
 
-class GalifTable(NamedTuple):
+class GalifSegment(NamedTuple):
     views: Any
-    """The scorer's table."""
+    """As the scorer loaded them."""
     poses: NDArray[np.uint16]
     """(models, views): the camera of each."""
 
 
-class Galif(Method[GalifTable]):
+class Galif(Method[GalifSegment]):
     name = "galif"
 
     def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
@@ -125,15 +123,13 @@ class Galif(Method[GalifTable]):
         }
 
     def describe(self, model: Geometry | Sketch3D) -> Description:
-        from sbsr.render.pictures import thumbnail
+        from sbsr.render.thumbnails import model_thumbnail
 
-        if not isinstance(model, Geometry):
-            raise UsageError(NO_3D_SKETCHES)
+        assert isinstance(model, Geometry)
         surface = prepare(model)
         poses = self._viewer.poses(surface)
         signature = self.signature(poses, self._viewer.drawings(surface, poses))
-        (portrait,) = depth_maps(surface, orbit([30], [20]))
-        return Description(signature, thumbnail(portrait))
+        return Description(signature, model_thumbnail(model, surface))
 
     def pack(self, signatures: Sequence[Signature]) -> Arrays:
         arrays = self._scorer.pack([signature[self._scorer.key] for signature in signatures])
@@ -141,40 +137,39 @@ class Galif(Method[GalifTable]):
             arrays["poses"] = np.stack([signature["poses"] for signature in signatures])
         return arrays
 
-    def load(self, arrays: Arrays, rows: int) -> GalifTable:
+    def load(self, arrays: Arrays, rows: int) -> GalifSegment:
         slots = self._viewer.slots
         with checking("views"):
             if self._viewer.selects:
                 poses = array(arrays, "poses", np.uint16, rows, slots)
             else:
                 poses = np.broadcast_to(np.arange(slots, dtype=np.uint16), (rows, slots))
-            return GalifTable(self._scorer.load(arrays, rows, slots), poses)
+            return GalifSegment(self._scorer.load(arrays, rows, slots), poses)
 
-    def unpack(self, table: GalifTable, rows: Sequence[int]) -> list[Signature]:
+    def unpack(self, data: GalifSegment, rows: Sequence[int]) -> list[Signature]:
         chosen = np.asarray(rows, np.intp)
-        models = zip(self._scorer.unpack(table.views, chosen), table.poses[chosen], strict=True)
+        models = zip(self._scorer.unpack(data.views, chosen), data.poses[chosen], strict=True)
         return [{self._scorer.key: views, "poses": poses} for views, poses in models]
 
-    def rank(self, query: Query, shelves: Sequence[Shelf[GalifTable]], k: int) -> list[Match]:
-        if isinstance(query, Sketch):
-            wanted = [self._scorer.encode(ink_of(query.pixels))]
-        elif isinstance(query, Mapping):
-            rows = query[self._scorer.key]
-            wanted = [row for row in rows if row.any()][:EXAMPLE_VIEWS] or [rows[0]]
+    def search(self, query: Query, candidates: Candidates[GalifSegment]) -> Scores:
+        if isinstance(query.content, Sketch):
+            wanted = [self._scorer.encode(ink_of(query.content.pixels))]
         else:
-            raise UsageError(NO_3D_SKETCHES)
-        if not shelves:
-            return []
-        lineup, tables = Lineup(shelves), [shelf.table.views for shelf in shelves]
-        by_view = [self._scorer.similarities(row, tables) for row in wanted]
-        scores = np.mean([lineup.select([part.models for part in parts]) for parts in by_view], axis=0)
-        order = ranked(scores, k)
-        poses = [
-            shelves[shelf].table.poses.item(row, by_view[0][shelf].views[row].argmax())
-            for shelf, row in lineup.places[order].tolist()
-        ]
-        views = [self._views[pose % len(self._views)] for pose in poses]  # Even if damaged.
-        return lineup.matches(scores, order, views)
+            assert isinstance(query.content, Mapping)
+            rows = query.content[self._scorer.key]
+            wanted = [row for row in rows if row.any()][:EXAMPLE_VIEWS] or [rows[0]]
+        segments = candidates.segments
+        by_view = [self._scorer.similarities(row, [segment.views for segment in segments]) for row in wanted]
+
+        def views(positions: Positions) -> list[View]:
+            poses = [
+                segments[number].poses.item(row, by_view[0][number].views[row].argmax())
+                for number, row in candidates.places[positions].tolist()
+            ]
+            return [self._views[pose % len(self._views)] for pose in poses]  # Even if damaged.
+
+        each = [candidates.select([segment.models for segment in found]) for found in by_view]
+        return Scores(each[0] if len(each) == 1 else np.mean(each, axis=0), views)
 
     @cached_property
     def _views(self) -> list[View]:

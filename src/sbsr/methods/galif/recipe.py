@@ -24,6 +24,7 @@ DESCRIPTORS: dict[str, type[Local | Global]] = {
     "grid-sift": GridSift,
 }
 FEWEST_CANDIDATES = 7
+"""A best view is a local maximum among its six neighbours."""
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from sbsr.errors import UsageError
 from sbsr.inputs.meshes import MESH_SUFFIXES, Geometry, read_models, walk
-from sbsr.methods.contract import Arrays
 from sbsr.methods.galif.recipe import GalifRecipe
-from sbsr.methods.stored import array, shipped_arrays
+from sbsr.methods.stored import Arrays, array, shipped_arrays
 from sbsr.render.best_views import best_views
 from sbsr.render.lines import Ink
 from sbsr.render.styles import styled_drawings
@@ -20,7 +19,9 @@ from sbsr.render.surface import Surface, prepare
 from sbsr.render.views import uniform_cameras
 
 MOST_BEST_VIEWS = 24
+"""A model has about nine best views. Every model takes this many slots, so it is only well above that."""
 TRAINING_FILES = 500
+"""At the default 4,000 drawings each gives eight. More files would only add reading time."""
 _cameras = lru_cache(maxsize=8)(uniform_cameras)
 
 

@@ -8,15 +8,14 @@ from numpy.typing import NDArray
 
 from sbsr.features.canvas import draw
 from sbsr.features.postings import Similarities
-from sbsr.methods.contract import Arrays
 from sbsr.methods.galif.recipe import Global
-from sbsr.methods.stored import array
+from sbsr.methods.stored import Arrays, array
 from sbsr.render.lines import Ink
 
 Floats = NDArray[np.float32]
 
 
-class WholeTable(NamedTuple):
+class WholeSegment(NamedTuple):
     vectors: Floats
     """(models, views, length)"""
     squares: Floats
@@ -37,14 +36,14 @@ class Wholes:
         squares = np.vecdot(vectors, vectors)
         return {"vectors": vectors, "squares": np.where(squares > 0, squares, np.float32(np.inf))}
 
-    def load(self, arrays: Arrays, rows: int, views: int) -> WholeTable:
+    def load(self, arrays: Arrays, rows: int, views: int) -> WholeSegment:
         vectors = array(arrays, "vectors", np.float32, rows, views, self._descriptor.length)
-        return WholeTable(vectors, array(arrays, "squares", np.float32, rows, views))
+        return WholeSegment(vectors, array(arrays, "squares", np.float32, rows, views))
 
-    def unpack(self, table: WholeTable, rows: NDArray[np.intp]) -> Floats:
-        return table.vectors[rows]
+    def unpack(self, segment: WholeSegment, rows: NDArray[np.intp]) -> Floats:
+        return segment.vectors[rows]
 
-    def similarities(self, vector: Floats, tables: Sequence[WholeTable]) -> list[Similarities]:
-        distances = (squares - 2 * (vectors @ vector) + vector @ vector for vectors, squares in tables)
-        parts = (1 / (1 + np.sqrt(np.maximum(squared, 0))) for squared in distances)
-        return [Similarities(part, part.max(axis=1)) for part in parts]
+    def similarities(self, vector: Floats, segments: Sequence[WholeSegment]) -> list[Similarities]:
+        distances = (squares - 2 * (vectors @ vector) + vector @ vector for vectors, squares in segments)
+        each = (1 / (1 + np.sqrt(np.maximum(squared, 0))) for squared in distances)
+        return [Similarities(views, views.max(axis=1)) for views in each]

@@ -1,50 +1,54 @@
-"""`semantic` as the index sees it."""
+"""`semantic` as the index sees it, with its full route."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from sbsr.errors import UsageError
 from sbsr.features.canvas import ink_of
 from sbsr.inputs.sketches import Sketch
 from sbsr.inputs.sketches.photograph import Photo
-from sbsr.methods.contract import Arrays, Description, Match, Query, Question, Route, Shelf
+from sbsr.methods.candidates import Candidates
+from sbsr.methods.contract import Description, Method, Query, Scores, Signature
+from sbsr.methods.extensions import Downloading, PhotoDetector, Routed
 from sbsr.methods.fast import Fast
-from sbsr.methods.fast.encoder import EMBEDDING, Floats, unit_rows
-from sbsr.methods.fast.scoring import Probe, matches, score, shortlist_size
-from sbsr.methods.fast.signature import SUMMARY
-from sbsr.methods.ranking import Lineup, ranked
+from sbsr.methods.fast.encoder import Floats, unit_rows
 from sbsr.methods.semantic import pictures
-from sbsr.methods.semantic.bridge import PROMPT, WIDTH, Bridge
+from sbsr.methods.semantic.instant import Instant
 from sbsr.methods.semantic.pretrained import SIGLIP, Pretrained, installed, require
-from sbsr.methods.semantic.scoring import MEANING, cosines, diffused, with_shapes
-from sbsr.methods.stored import checking, shipped_arrays
+from sbsr.methods.semantic.recipe import SemanticRecipe
+from sbsr.methods.semantic.scoring import diffused
+from sbsr.methods.stored import Arrays, shipped_arrays
 
 if TYPE_CHECKING:
-    from sbsr.methods.fast.subjects import MeshSubject, StrokeSubject
+    from sbsr.inputs.air import Sketch3D
+    from sbsr.inputs.meshes import Geometry
+    from sbsr.methods.fast.stroke_views import StrokeViews
+    from sbsr.render.views import View
 
-WEIGHTS = {"sketches": 10.0, "air": 10.0, "example": 4.0, "instant": 2.0, "text": 12.0, "traced": 20.0}
-"""Of each query's meaning, and of a traced outline, beside a weight of 1 for `fast`'s score."""
-MAX_TEXT = 1000
+TEXT_BESIDE_PHOTO = 2
+"""A photo's meaning has about twice the length of a text's, so this makes them equal."""
 
 
-class Semantic(Fast):
+class Semantic(Method[Arrays], Routed, PhotoDetector, Downloading):
+    """A `Fast` and an image-text model."""
+
     name = "semantic"
-    layout = Fast.layout | {MEANING.name: (np.uint8, (1, WIDTH))}
+    capabilities = Instant.capabilities | {"photo"}
+    segment_rows = Fast.segment_rows
 
     def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
         super().__init__(recipe, assets)
-        with checking("recipe and word list"):
-            self._model = Pretrained(**recipe["model"])
-            self._weights = {name: float(recipe["meaning"][name]) for name in WEIGHTS}
-            self._bridge = Bridge(assets)
+        self._instant = instant = Instant(recipe, assets)
+        self.settings, self.fast = instant.settings, instant.fast
+        self._model, self._bridge, self._meaning = instant.settings.model, instant.bridge, instant.meaning
+        self.layout = {**self.fast.fields.layout, **self._meaning.layout}
 
     @classmethod
     def shipped(cls, folder: str | os.PathLike[str] | None = None) -> Self:
@@ -56,108 +60,87 @@ class Semantic(Fast):
     def extending(cls, fast: Fast, model: Pretrained, bridge: Arrays) -> Self:
         """With another bridge, such as one that `python -m training.semantic` writes."""
         widened = {name: a.astype(np.float32) if a.dtype == np.float16 else a for name, a in bridge.items()}
-        return cls({**fast.recipe, "model": asdict(model), "meaning": WEIGHTS}, {**fast.assets, **widened})
+        return cls(asdict(SemanticRecipe(fast.settings, model)), {**fast.assets, **widened})
 
-    def prepare(self) -> None:
+    def renewed(self) -> Self:
+        """It still loads the image-text model from the same place."""
+        return self.extending(Fast.shipped(), self._model, shipped_arrays("semantic"))
+
+    def download(self) -> None:
         self._model.folder()
 
-    def choose_route(self, wanted: Route | None) -> Route:
-        if wanted == "full":
+    def route(self, name: str | None) -> tuple[str, Method[Any]]:
+        if name == "full":
             require()
-        return wanted or ("full" if installed() else "instant")
+        name = name or ("full" if installed() else "instant")
+        return name, self if name == "full" else self._instant
 
-    def for_examples(self, route: Route | None) -> Fast:
-        return self if route == "full" else self._plain
+    def is_photo(self, picture: Photo) -> bool:
+        return not pictures.is_line_art(picture) and self._bridge.is_photo(_embed_photo(self._model, picture))
 
-    def shows_object(self, photo: Photo) -> bool:
-        return not pictures.is_line_art(photo) and self._bridge.is_photo(_seen(self._model, photo))
+    def natural_view(self, signature: Signature) -> View:
+        return self.fast.natural_view(signature)
 
-    def rank(self, query: Query, shelves: Sequence[Shelf[Arrays]], k: int) -> list[Match]:
-        return self.answer(Question(query, None, self.choose_route(None)), shelves, k)
+    def describe(self, model: Geometry | Sketch3D) -> Description:
+        from sbsr.methods.fast.stroke_views import StrokeViews
 
-    def answer(self, question: Question, shelves: Sequence[Shelf[Arrays]], k: int) -> list[Match]:
-        query, text, route = question
-        probe = None if query is None or isinstance(query, Photo) else self.probe(query)
-        meaning = self._meaning(question, probe)
-        if not (lineup := Lineup(shelves)):
-            return []
-        scores = cosines(meaning, lineup)
-        if route == "full" and probe is not None and not isinstance(query, Mapping):
-            scores = diffused(scores, lineup)
-        if probe is None:
-            return lineup.matches(scores, ranked(scores, k))
-        if text:  # The words say what kind of thing it is, which leaves only the shape to the query.
-            probe = probe._replace(kind=np.zeros_like(probe.kind), blend=probe.blend._replace(neighbours=0))
-        shortlisted = shortlist_size(len(lineup))
-        if isinstance(query, Sketch) and not text:
-            weight = self._weights["sketches" if route == "full" else "instant"]
-            scores = with_shapes(scores, weight, score(probe, lineup, shortlisted), self._weights["traced"])
-        else:
-            scores = score(probe, lineup, shortlisted, scores).total
-        return matches(probe, lineup, scores, k)
-
-    def _describe(self, subject: MeshSubject | StrokeSubject) -> Description:
-        from sbsr.methods.fast.subjects import StrokeSubject
-
-        signature, thumbnail = super()._describe(subject)
-        if isinstance(subject, StrokeSubject):
-            kind = SUMMARY.decode(signature["summary"])[0, :EMBEDDING]
-            embeddings = self._model.images(pictures.of_strokes(subject))
-            meaning = unit_rows(self._bridge.of_strokes(embeddings, kind))
+        views = self.fast.views_of(model)
+        signature, thumbnail = self.fast.describe_views(views)
+        if isinstance(views, StrokeViews):
+            meaning = unit_rows(self._of_strokes(views, self.fast.category_of(signature)))
         else:
             likeliest, runner_up, *_ = dict.fromkeys(signature["poses"][:, 0].tolist())
-            meaning = self._bridge.of_views(
-                self._model.images(pictures.of_mesh(subject, likeliest, runner_up))
+            shown = pictures.of_mesh(views, likeliest, runner_up, self.settings.picture_side)
+            meaning = self._bridge.of_views(self._model.images(shown))
+        return Description({**signature, self._meaning.name: self._meaning.encode(meaning)}, thumbnail)
+
+    def search(self, query: Query, candidates: Candidates[Arrays]) -> Scores | None:
+        content, instant, weights = query.content, self._instant, self.settings.weights
+        said = self._of_text(query.text) if query.text else None
+        if isinstance(content, Photo):
+            seen = self._bridge.of_photo(_embed_photo(self._model, content))
+            return Scores(
+                self._meaning.cosines(seen if said is None else seen + TEXT_BESIDE_PHOTO * said, candidates)
             )
-        return Description({**signature, MEANING.name: MEANING.encode(meaning)}, thumbnail)
+        if content is None:
+            return None if said is None else Scores(self._meaning.cosines(said, candidates))
+        vectors = self.fast.encode_query(content)
+        if said is not None:
+            meaning = weights.text * said
+        elif isinstance(content, Mapping):
+            meaning = instant.weighted_meaning(content, vectors)
+        elif isinstance(content, Sketch):
+            shown = pictures.of_ink(ink_of(content.pixels), self.settings.picture_side)[None]
+            meaning = weights.sketches * self._bridge.of_sketch(self._model.images(shown), vectors.category)
+        else:
+            from sbsr.methods.fast.stroke_views import StrokeViews
 
-    def _meaning(self, question: Question, probe: Probe | None) -> Floats:
-        """What kind of thing is wanted, with its weight."""
-        query, text, route = question
-        weights = self._weights
-        if isinstance(query, Photo):
-            if route != "full":
-                require()
-                raise UsageError("a photo needs the full route; leave the route out")
-            seen = self._bridge.of_photo(_seen(self._model, query))
-            return seen if text is None else seen + 2 * self._of_text(text, route)
-        if text is not None:
-            return self._of_text(text, route) * (1 if probe is None else weights["text"])
-        assert query is not None and probe is not None
-        if isinstance(query, Mapping) and MEANING.name in query:
-            return weights["example"] * MEANING.decode(query[MEANING.name][0])
-        if route != "full" or isinstance(query, Mapping):
-            return weights["instant"] * self._bridge.of_kind(probe.kind)
-        if isinstance(query, Sketch):
-            seen = self._model.images(pictures.of_ink(ink_of(query.pixels))[None])
-            return weights["sketches"] * self._bridge.of_sketch(seen, probe.kind)
-        from sbsr.methods.fast.subjects import StrokeSubject
+            meaning = weights.air * self._of_strokes(StrokeViews(content), vectors.category)
+        meanings = self._meaning.cosines(meaning, candidates)
+        if not isinstance(content, Mapping):
+            meanings = diffused(meanings, candidates, self._meaning, self.settings.diffusion)
+        if said is not None:
+            return instant.with_text(vectors, meanings, candidates)
+        sketched = weights.sketches if isinstance(content, Sketch) else None
+        return instant.with_meanings(vectors, meanings, candidates, sketched)
 
-        seen = self._model.images(pictures.of_strokes(StrokeSubject(query)))
-        return weights["air"] * self._bridge.of_strokes(seen, probe.kind)
+    def _of_strokes(self, views: StrokeViews, category: Floats) -> Floats:
+        embeddings = self._model.images(pictures.of_strokes(views, self.settings.picture_side))
+        return self._bridge.of_strokes(embeddings, category)
 
-    def _of_text(self, text: str, route: Route | None) -> Floats:
-        if len(text) > MAX_TEXT:
-            raise UsageError(f"the text has over {MAX_TEXT:,} characters; name the thing in a few words")
+    def _of_text(self, text: str) -> Floats:
         if (listed := self._bridge.of_listed(text)) is not None:
             return listed
-        if route != "full":
-            require()
-            raise UsageError(f"{text!r} is not among the instant route's words; leave the route out")
-        return self._bridge.of_text(_heard(self._model, text))
-
-    @cached_property
-    def _plain(self) -> Fast:
-        return Fast(self.recipe, self.assets)
+        return self._bridge.of_text(_embed_text(self._model, self.settings.bridge.prompt.replace("{}", text)))
 
 
-@lru_cache(maxsize=8)
-def _seen(model: Pretrained, photo: Photo) -> Floats:
+@lru_cache(maxsize=8)  # A picture is embedded to tell whether it is a photo, and again to search with it.
+def _embed_photo(model: Pretrained, photo: Photo) -> Floats:
     embedding: Floats = model.images(pictures.of_photo(photo)[None])[0]
     return embedding
 
 
-@lru_cache(maxsize=256)
-def _heard(model: Pretrained, text: str) -> Floats:
-    embedding: Floats = model.texts([PROMPT.format(text)])[0]
+@lru_cache(maxsize=256)  # The pad sends the same text with every stroke.
+def _embed_text(model: Pretrained, sentence: str) -> Floats:
+    embedding: Floats = model.texts([sentence])[0]
     return embedding

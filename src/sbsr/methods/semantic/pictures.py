@@ -17,27 +17,34 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from sbsr.inputs.sketches.photograph import Photo
-    from sbsr.methods.fast.subjects import MeshSubject, StrokeSubject
+    from sbsr.methods.fast.mesh_views import MeshViews
+    from sbsr.methods.fast.stroke_views import StrokeViews
 
 Pictures = NDArray[np.uint8]
-SIDE, PHOTO_SIDE, RENDERED = 160, 224, 288
+PHOTO_SIDE = 224
+"""The size that the model was trained at."""
+SUPERSAMPLING = 1.8
+"""A depth map has hard edges, so it is drawn this much larger and then reduced."""
 FILL = 0.88
+"""A product photo leaves about this margin."""
 QUARTERS = orbit([35, 215, 125], 20)
+"""Three-quarter views from three corners, so that one shows the front whichever way the model faces."""
 AIR_CAMERAS = orbit([0, 90, 35, 125], [5, 5, 20, 20])
+"""The front and the side, in which strokes overlap least, and two three-quarter views."""
 
 
-def of_ink(ink: Ink) -> Pictures:
+def of_ink(ink: Ink, side: int) -> Pictures:
     from PIL import Image
 
-    return _framed(Image.fromarray(((1 - draw(ink).clip(0, 1)) * 255).astype(np.uint8)))
+    return _framed(Image.fromarray(((1 - draw(ink).clip(0, 1)) * 255).astype(np.uint8)), side)
 
 
-def of_strokes(subject: StrokeSubject) -> Pictures:
+def of_strokes(strokes: StrokeViews, side: int) -> Pictures:
     """From each camera as they are, and then from each with a skin."""
-    return np.array(list(map(of_ink, subject.drawings(AIR_CAMERAS) + subject.skins(AIR_CAMERAS))))
+    return np.array([of_ink(ink, side) for ink in strokes.drawings(AIR_CAMERAS) + strokes.skins(AIR_CAMERAS)])
 
 
-def of_mesh(subject: MeshSubject, likeliest: int, runner_up: int) -> Pictures:
+def of_mesh(mesh: MeshViews, likeliest: int, runner_up: int, side: int) -> Pictures:
     """Grey clay on white: three views with one of AXES up, and one with another."""
     from PIL import Image
 
@@ -45,10 +52,10 @@ def of_mesh(subject: MeshSubject, likeliest: int, runner_up: int) -> Pictures:
 
     cameras = np.concatenate([QUARTERS @ _standing(likeliest), QUARTERS[:1] @ _standing(runner_up)])
     views = []
-    for clay in map(shade, subject.depths(cameras, RENDERED)):
+    for clay in map(shade, mesh.depths(cameras, round(SUPERSAMPLING * side))):
         page = Image.new("L", clay.size, 255)
         page.paste(clay.convert("L"), mask=clay.getchannel("A"))
-        views.append(_framed(page))
+        views.append(_framed(page, side))
     return np.array(views)
 
 
@@ -73,13 +80,13 @@ def _standing(up: int) -> NDArray[np.float64]:
     return np.array([right, AXES[up], np.cross(right, AXES[up])])
 
 
-def _framed(grey: Image) -> Pictures:
+def _framed(grey: Image, side: int) -> Pictures:
     from PIL import Image
 
     marks = grey.crop(grey.point(lambda level: level < 250).getbbox())
-    width, height = (max(1, round(length * FILL * SIDE / max(marks.size))) for length in marks.size)
-    page = Image.new("RGB", (SIDE, SIDE), "white")
+    width, height = (max(1, round(length * FILL * side / max(marks.size))) for length in marks.size)
+    page = Image.new("RGB", (side, side), "white")
     page.paste(
-        marks.resize((width, height), Image.Resampling.BICUBIC), ((SIDE - width) // 2, (SIDE - height) // 2)
+        marks.resize((width, height), Image.Resampling.BICUBIC), ((side - width) // 2, (side - height) // 2)
     )
     return np.asarray(page)

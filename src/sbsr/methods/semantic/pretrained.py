@@ -1,7 +1,5 @@
 """The image-text model: finding its files, and loading each tower once in a process."""
 
-from __future__ import annotations
-
 import logging
 import os
 import re
@@ -121,14 +119,14 @@ def _download(model: Pretrained) -> Path:
 
 
 @cache
-def _image_tower(folder: Path) -> ImageTower:
+def _image_tower(folder: Path) -> "ImageTower":
     from sbsr.methods.semantic.siglip import ImageTower
 
     return ImageTower(folder / WEIGHTS)
 
 
 @cache
-def _text_tower(folder: Path) -> TextTower:
+def _text_tower(folder: Path) -> "TextTower":
     from sbsr.methods.semantic.siglip import TextTower
 
     return TextTower(folder / WEIGHTS, folder / TOKENIZER)

@@ -1,4 +1,4 @@
-"""The two things that can be looked over from many sides: a mesh, and strokes in the air."""
+"""Strokes in the air in their own frame, projected from any side."""
 
 from __future__ import annotations
 
@@ -9,52 +9,23 @@ from numpy.typing import NDArray
 
 from sbsr.features.canvas import PROJECTED, project
 from sbsr.features.proportions import proportions, spreads
-from sbsr.render.depth import DepthMap, depth_maps
-from sbsr.render.frame import find_frame
-from sbsr.render.lines import Ink, trace
+from sbsr.render.lines import Ink
 from sbsr.render.skin import skinned
-from sbsr.render.surface import prepare
 from sbsr.render.views import orbit
 
 if TYPE_CHECKING:
     from sbsr.inputs.air import Sketch3D
-    from sbsr.inputs.meshes import Geometry
 
 Cameras = NDArray[np.float64]
-SAMPLES = 4096
-SIZE = 240
-WHOLE_FACES = 4000
-MOST_TELLING = 3
-SLIP = 0.04
+SHORTEST_STROKE = 0.04
 """Strokes shorter than this share of a 3D sketch are slips, unless they make up much of it."""
-TELLING = orbit([0, 90, 30, 120, 0], [0, 0, 20, 20, 90])
+QUERY_CAMERAS = orbit([0, 90, 30, 120, 0], [0, 0, 20, 20, 90])
+"""The front, the side, two three-quarter views and the top: those from which people draw."""
+QUERY_VIEWS = 3
+"""How many of those are searched with, the largest first. Each costs two passes of the network."""
 
 
-class MeshSubject:
-    def __init__(self, geometry: Geometry) -> None:
-        self._surface = prepare(geometry, whole_faces=WHOLE_FACES)
-        samples = self._surface.sample(SAMPLES)
-        self.frame = find_frame(*samples)
-        self.proportions = proportions(*samples)
-        self._rendered: dict[bytes, DepthMap] = {}
-
-    def drawings(self, cameras: Cameras) -> list[Ink]:
-        """From cameras in the subject's frame."""
-        views = self.depths(cameras, SIZE)
-        self._rendered.update(zip(map(np.ndarray.tobytes, cameras), views, strict=True))
-        return list(map(trace, views))
-
-    def depths(self, cameras: Cameras, size: int) -> list[DepthMap]:
-        return list(depth_maps(self._surface, cameras @ self.frame, size))
-
-    def thumbnail(self, camera: Cameras) -> bytes:
-        """From a camera that `drawings` was given."""
-        from sbsr.render.pictures import thumbnail
-
-        return thumbnail(self._rendered[camera.tobytes()])
-
-
-class StrokeSubject:
+class StrokeViews:
     """Its frame is upright as it was drawn, turned to the heading whose plan fits the smallest rectangle."""
 
     def __init__(self, sketch: Sketch3D) -> None:
@@ -62,7 +33,7 @@ class StrokeSubject:
         longest = float(np.ptp(sketch.points.T.copy(), axis=1).max())
         even = sketch.resampled(longest / PROJECTED)
         sizes = np.array([len(stroke) for stroke in even.strokes] or [len(even.points)])
-        drawn = np.repeat(sizes - 1 > SLIP * PROJECTED * sketch.size / longest, sizes)
+        drawn = np.repeat(sizes - 1 > SHORTEST_STROKE * PROJECTED * sketch.size / longest, sizes)
         points = even.points[drawn] if drawn.mean() > 0.8 else even.points
         self._points = ((points - points[0]) / longest).astype(np.float32, order="F")
         self._some = self._points[:: 1 + len(points) // 500]
@@ -81,12 +52,12 @@ class StrokeSubject:
     def skins(self, cameras: Cameras) -> list[Ink]:
         return [skinned(self._points, camera) for camera in (cameras @ self.frame).astype(np.float32)]
 
-    def telling_drawings(self) -> tuple[list[Ink], NDArray[np.float32]]:
+    def query_drawings(self) -> tuple[list[Ink], NDArray[np.float32]]:
         """Drawings to search with, as they are and skinned, and their shares. End-on views tell little."""
-        cameras = (TELLING @ self.frame).astype(np.float32)
+        cameras = (QUERY_CAMERAS @ self.frame).astype(np.float32)
         sizes = np.ptp(cameras[:, :2] @ self._points.T, axis=2).max(axis=1) ** 3
-        kept = [i for i in np.argsort(-sizes, kind="stable")[:MOST_TELLING] if sizes[i] > sizes.max() / 5]
-        drawings = self.drawings(TELLING[kept]) + self.skins(TELLING[kept])
+        kept = [i for i in np.argsort(-sizes, kind="stable")[:QUERY_VIEWS] if sizes[i] > sizes.max() / 5]
+        drawings = self.drawings(QUERY_CAMERAS[kept]) + self.skins(QUERY_CAMERAS[kept])
         return drawings, np.tile(sizes[kept], 2) / (2 * sizes[kept].sum())
 
     def thumbnail(self, camera: Cameras) -> bytes:

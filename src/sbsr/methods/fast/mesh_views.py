@@ -1,0 +1,47 @@
+"""A mesh in its own frame, drawn from any side."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sbsr.features.proportions import proportions
+from sbsr.methods.fast.recipe import Rendering
+from sbsr.render.depth import DepthMap, depth_maps
+from sbsr.render.frame import find_frame
+from sbsr.render.lines import Ink, trace
+from sbsr.render.surface import prepare
+
+if TYPE_CHECKING:
+    from sbsr.inputs.meshes import Geometry
+
+Cameras = NDArray[np.float64]
+SAMPLES = 4096
+"""Of the surface, for its frame and proportions: about 85 for each bin of a histogram."""
+
+
+class MeshViews:
+    def __init__(self, geometry: Geometry, rendering: Rendering) -> None:
+        self._rendering = rendering
+        self._surface = prepare(geometry, whole_faces=rendering.whole_faces)
+        samples = self._surface.sample(SAMPLES)
+        self.frame = find_frame(*samples)
+        self.proportions = proportions(*samples)
+        self._rendered: dict[bytes, DepthMap] = {}
+
+    def drawings(self, cameras: Cameras) -> list[Ink]:
+        """From cameras in the model's frame."""
+        views = self.depths(cameras, self._rendering.size)
+        self._rendered.update(zip(map(np.ndarray.tobytes, cameras), views, strict=True))
+        return [trace(view, self._rendering.crease_degrees) for view in views]
+
+    def depths(self, cameras: Cameras, size: int) -> list[DepthMap]:
+        return list(depth_maps(self._surface, cameras @ self.frame, size))
+
+    def thumbnail(self, camera: Cameras) -> bytes:
+        """From a camera that `drawings` was given."""
+        from sbsr.render.pictures import thumbnail
+
+        return thumbnail(self._rendered[camera.tobytes()])

@@ -1,0 +1,105 @@
+"""Every setting of `fast`, as one value that an index stores. docs/fast.md says how they work together."""
+
+from dataclasses import dataclass
+
+from sbsr.features.galif import GalifSettings
+from sbsr.features.limits import check_ranges
+from sbsr.methods.fast.codes import Code
+from sbsr.render.lines import CREASE_DEGREES
+
+
+@dataclass(frozen=True)
+class NetworkSettings:
+    """How the network's outputs are read: a category embedding, an instance embedding, then uprightness."""
+
+    embedding: int = 128
+    """The length of each embedding, as trained. The kernels need a multiple of 64."""
+    inverse_temperature: float = 26.0
+    """Turns cosines with the prototypes into log-odds. It is above training's 16, as label smoothing leaves
+    the network too unsure."""
+    own_share: float = 0.25
+    """Of a category embedding; the rest is the mean of its prototypes. Its own part is all that an unknown
+    category has."""
+    upright_scale: float = 3.0
+    upright_bias: float = 2.0
+    """With the scale, these give the log-odds of being upright, as in training's loss."""
+
+    def __post_init__(self) -> None:
+        check_ranges(self, embedding=1024, inverse_temperature=80.0, own_share=1.0)  # exp(89) overflows.
+
+
+@dataclass(frozen=True)
+class Rendering:
+    views: int = 42
+    """Kept of each model: 21 for each of two guesses of up, or 14 for each of three."""
+    size: int = 240
+    """Of a depth map, in pixels, so that its lines fill the 256 px canvas with next to no scaling."""
+    crease_degrees: float = CREASE_DEGREES
+    whole_faces: int = 4000
+    """A larger mesh loses what is finer than a pixel. For a smaller one that saves less than it costs."""
+
+    def __post_init__(self) -> None:
+        check_ranges(self, views=252, size=2048, crease_degrees=180.0, whole_faces=10**7)
+
+
+@dataclass(frozen=True)
+class Matching:
+    """The shape of the scoring formula."""
+
+    view_window: float = 0.4
+    """Views whose cosine is within this of the best are interpolated, since a drawing falls between views."""
+    exact_power: int = 6
+    """A cosine of 0.9, as for a faithful drawing, keeps half its value, and one of 0.6 a twentieth."""
+    neighbour_count: int = 8
+    """The best matches that expand the query: enough to outvote a stray one, and fewer than most classes."""
+    proportion_scale: float = 10.0
+    """Proportions at distance d agree by 1 / (1 + scale * d), which is a half at 0.1."""
+
+    def __post_init__(self) -> None:
+        check_ranges(self, view_window=2.0, exact_power=64, neighbour_count=1000, proportion_scale=1e6)
+
+
+@dataclass(frozen=True)
+class Blend:
+    """The weight of each piece of evidence, beside 1 for the category. The kernel reads these by name."""
+
+    outline: float
+    """The instance embedding pooled over all views."""
+    shape: float
+    """The instance embedding of the closest views."""
+    exact: float
+    """The same to `Matching.exact_power`, which singles out the very model that was drawn."""
+    words: float
+    """The visual words of the closest view."""
+    neighbours: float
+    """Query expansion: being of one category with the best matches."""
+    proportions: float
+    """Rotation-invariant proportions, which a flat drawing does not have."""
+
+
+@dataclass(frozen=True)
+class FastRecipe:
+    gabor: GalifSettings = GalifSettings(grid=16)  # noqa: RUF009 - frozen
+    """A quarter of the paper's key points, since the words only break ties here."""
+    network: NetworkSettings = NetworkSettings()
+    rendering: Rendering = Rendering()
+    words: int = 512
+    """The vocabulary has twice as many: word w + `words` is the mirror image of w, and counts as w."""
+    embedding_code: Code = Code(64, 200.0)  # noqa: RUF009
+    """Holds 0.32 either way: 3.6 standard deviations of a number in a unit vector of 128."""
+    word_code: Code = Code(0, 300.0)  # noqa: RUF009
+    """Holds 0 to 0.42, which only a view with a handful of words exceeds."""
+    matching: Matching = Matching()
+    example_views: tuple[int, ...] = (4, 0, 1, 6, 9, 12)
+    """Of an example model: two sides and four raised views, all under its likeliest up."""
+    # `python -m training.blends` searches for these weights.
+    sketch: Blend = Blend(outline=0.2, shape=0.1, exact=6.0, words=0.3, neighbours=0.2, proportions=0.0)
+    air: Blend = Blend(outline=0.3, shape=2.0, exact=2.6, words=0.0, neighbours=0.3, proportions=0.5)
+    example: Blend = Blend(outline=1.0, shape=1.0, exact=2.0, words=0.1, neighbours=0.2, proportions=2.0)
+
+    def __post_init__(self) -> None:
+        check_ranges(self, words=65536)
+        if self.gabor.orientations != 4 or self.words % 64 or self.network.embedding % 64:
+            raise ValueError("the kernels need four orientations, and lengths that are multiples of 64")
+        if not self.example_views or not all(0 <= view < self.rendering.views for view in self.example_views):
+            raise ValueError("an example's views must be among those that are kept")

@@ -1,0 +1,99 @@
+"""Every setting of `semantic`, as one value that an index stores. docs/semantic.md explains the steps."""
+
+from dataclasses import dataclass
+
+from sbsr.features.limits import check_ranges
+from sbsr.methods.fast import FastRecipe
+from sbsr.methods.fast.codes import Code
+from sbsr.methods.semantic.pretrained import SIGLIP, Pretrained
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Of each query's meaning, beside 1 for `fast`'s score. `python -m training.blends` tunes them."""
+
+    sketches: float = 10.0
+    air: float = 10.0
+    example: float = 4.0
+    """Lower, because `fast` compares two meshes far better than a drawing with a mesh."""
+    instant: float = 2.0
+    """Lower still, because it comes from the same network as `fast`'s score."""
+    text: float = 12.0
+    """Beside a drawing. It is the highest, so that the words decide the category."""
+    traced: float = 20.0
+    """The bonus for a model that is all but traced, which must outweigh any meaning."""
+
+
+@dataclass(frozen=True)
+class BridgeSettings:
+    prompt: str = "a 3d model of a {}."
+    """The listed words were embedded in this sentence, so a user's text must be too."""
+    inverse_temperature: float = 30.0
+    """For cosines of mean-centred embeddings. A few words then share nearly all the probability."""
+    category_inverse_temperature: float = 10.0
+    """For the small network's categories beside the image-text model, to which it defers."""
+    instant_inverse_temperature: float = 12.0
+    """The same without that model. It is soft, so that a second guess still finds its models."""
+    pooling_inverse_temperature: float = 10.0
+    """How strongly the views that look most like some word outweigh the others."""
+    word_share: float = 0.4
+    """Of a model's nearest words, added to its own embedding, which must still tell unlisted things apart."""
+    own_share: float = 0.2
+    """Of a drawing's own embedding, added to its nearest words. Drawings lie far from shaded views."""
+
+
+@dataclass(frozen=True)
+class Diffusion:
+    """Diffusion re-ranking over mutual nearest neighbours."""
+
+    candidates: int = 384
+    """It costs the square of this: here a small part of a pass of the model."""
+    neighbours: int = 16
+    """About the size of a class in a typical library."""
+    steps: int = 4
+    alpha: float = 0.75
+    """The share of a score that comes from the neighbours. After four steps, a third has yet to settle."""
+
+    def __post_init__(self) -> None:
+        check_ranges(self, candidates=4096, neighbours=4096, steps=100, alpha=1.0)
+
+
+@dataclass(frozen=True)
+class Fusion:
+    """How `fast`'s scores for a 2D sketch join the meanings, so that the very model is still found."""
+
+    trusted: float = 0.6
+    """Meanings count in full if the best cosine reaches this, and less below, as for half a drawing."""
+    exact_power: int = 10
+    """Above `fast`'s own, so that only a likeness near 1 earns the bonus for being traced."""
+    promoted: int = 3
+    """A model's meaning may be misread, so this many of the best by `fast` alone are promoted,"""
+    promoted_above: float = 0.6
+    """if their likeness is above this, which loose drawings seldom reach,"""
+    promoted_to: int = 7
+    """to the score of this rank, which leaves the leaders as they are."""
+
+    def __post_init__(self) -> None:
+        check_ranges(self, trusted=1.0, exact_power=64, promoted=1000, promoted_to=1000)
+
+
+@dataclass(frozen=True)
+class SemanticRecipe:
+    fast: FastRecipe
+    model: Pretrained = SIGLIP
+    width: int = 768
+    """Of the model's embeddings."""
+    code: Code = Code(64, 300.0)  # noqa: RUF009 - frozen
+    """Holds 0.21 either way: 5.8 standard deviations of a number in a unit vector of 768."""
+    picture_side: int = 160
+    """Of views and drawings: half the patches of the model's own 224 px, and so half the time."""
+    weights: Weights = Weights()
+    bridge: BridgeSettings = BridgeSettings()
+    diffusion: Diffusion = Diffusion()
+    fusion: Fusion = Fusion()
+
+    def __post_init__(self) -> None:
+        check_ranges(self, width=8192, picture_side=1024)
+        check_ranges(self.weights, sketches=1e6, instant=1e6)
+        if self.width % 64 or self.picture_side % 16:
+            raise ValueError("the width must be a multiple of 64, and a picture whole patches of 16 px")

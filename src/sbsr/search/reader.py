@@ -1,0 +1,200 @@
+"""The half of `Index` that only reads: searching, listing and picturing one commit at a time."""
+
+from __future__ import annotations
+
+import copy
+import os
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from sbsr.cores import usable_cores
+from sbsr.errors import StoreError, UsageError
+from sbsr.indexing.revisions import why_outdated
+from sbsr.inputs.sketches.photograph import Photo
+from sbsr.methods import Method, build_method
+from sbsr.search.catalogue import Catalogue
+from sbsr.search.filters import Filter, Folders, PathLike, Size, Strings
+from sbsr.search.queries import QueryLike, Route, as_photo, choose_route, prepare
+from sbsr.search.ranking import rank
+from sbsr.search.results import Hit, Info, Model
+from sbsr.search.selection import select
+from sbsr.store.arrays import checksum
+from sbsr.store.snapshot import CHECK_BUDGET, Snapshot, latest, verify
+
+BATCH = 8
+"""The most queries that a thread takes at once. Handing over one at a time costs a tenth of a quick one."""
+
+
+class IndexReader:
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(os.path.realpath(path))
+        self._switching = threading.Lock()
+        self._current: Catalogue | None = _checked(latest(self.path, build_method))
+
+    def search(
+        self,
+        query: QueryLike | None = None,
+        k: int = 10,
+        *,
+        text: str | None = None,
+        size: Size | None = None,
+        fits: Sequence[float] | None = None,
+        tags: Strings | None = None,
+        folder: Folders | None = None,
+        ids: Strings | None = None,
+        exclude: Strings | None = None,
+        group: bool = False,
+        route: Route | None = None,
+    ) -> list[Hit]:
+        """The `k` models most like a sketch, an example model or some words, best first.
+
+        `text` matches names and tags, and on `fast` and `semantic` also what a model is. The filters keep
+        the models whose longest side is within `size`, that fit in the box `fits`, that have all the `tags`,
+        and that lie under a `folder`, are among `ids` and are not in `exclude`. `group` folds copies.
+        """
+        catalogue = self._catalogue
+        selection = select(catalogue, Filter.of(ids, exclude, folder, size, fits, tags))
+        k = _hit_count(k, catalogue)
+        return rank(prepare(query, text, route, catalogue), catalogue, selection, k, group)
+
+    def search_many(
+        self,
+        queries: Iterable[QueryLike],
+        k: int = 10,
+        *,
+        text: str | None = None,
+        size: Size | None = None,
+        fits: Sequence[float] | None = None,
+        tags: Strings | None = None,
+        folder: Folders | None = None,
+        ids: Strings | None = None,
+        exclude: Strings | None = None,
+        group: bool = False,
+        route: Route | None = None,
+    ) -> list[list[Hit]]:
+        """`search` for each query, on all cores and all in the same commit."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        if isinstance(queries, str | os.PathLike) or (isinstance(queries, np.ndarray) and queries.ndim < 3):
+            raise UsageError("search_many takes a list of queries; use search for one")
+        catalogue = self._catalogue
+        selection = select(catalogue, Filter.of(ids, exclude, folder, size, fits, tags))
+        k = _hit_count(k, catalogue)
+
+        def answer(query: QueryLike) -> list[Hit]:
+            return rank(prepare(query, text, route, catalogue), catalogue, selection, k, group)
+
+        queries, cores = list(queries), usable_cores()
+        step = min(BATCH, 1 + len(queries) // (8 * cores))
+        batches = (queries[first : first + step] for first in range(0, len(queries), step))
+        with ThreadPoolExecutor(cores, "sbsr-search") as pool:
+            return [
+                hits for batch in pool.map(lambda batch: list(map(answer, batch)), batches) for hits in batch
+            ]
+
+    def as_photo(self, query: QueryLike, *, route: Route | None = None) -> Photo | None:
+        """The query as a Photo if `search` would take it for one, and otherwise None."""
+        return as_photo(query, choose_route(route, self._catalogue.method)[1])
+
+    def missing(self) -> list[Model]:
+        """The models whose files are not there now."""
+        catalogue = self._catalogue
+        absent = {path for path in set(catalogue.paths) if path and not os.path.isfile(path)}  # noqa: PTH113
+        return [catalogue.model(position) for position, path in enumerate(catalogue.paths) if path in absent]
+
+    def thumbnail(self, id: str) -> bytes:
+        """A small picture of a model, as a WebP file."""
+        catalogue = self._catalogue
+        segment, row = catalogue.locate(catalogue.position(id))
+        return segment.thumbnail(row)
+
+    def info(self) -> Info:
+        snapshot = self._catalogue.snapshot
+        manifest, method = snapshot.manifest, snapshot.method
+        return Info(
+            path=self.path,
+            method=manifest.method,
+            recipe=copy.deepcopy(dict(method.recipe)),
+            format_version=manifest.version,
+            models=snapshot.count,
+            segments=len(manifest.segments),
+            bytes=len(snapshot.content) + sum(ref.size for ref in manifest.files),
+            capabilities=frozenset(method.capabilities),
+            outdated=why_outdated(manifest.revisions, method),
+            commit=checksum(snapshot.content),
+        )
+
+    def verify(self) -> None:
+        """Compare every byte on the disk with its checksum. Raises StoreError if the index is damaged."""
+        verify(self._catalogue.snapshot.folder, build_method)
+
+    def refresh(self) -> bool:
+        """Move to the last commit, and say whether it is a new one. Searches under way are not affected."""
+        return self._switch(self._catalogue.snapshot)
+
+    def close(self) -> None:
+        """Let go of the files, as soon as any searches under way have ended."""
+        with self._switching:
+            self._current = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __len__(self) -> int:
+        return self._catalogue.snapshot.count
+
+    def __iter__(self) -> Iterator[Model]:
+        return iter(self._catalogue)
+
+    def __contains__(self, id: object) -> bool:
+        id = id.id if isinstance(id, Model) else id
+        return isinstance(id, str) and self._catalogue.snapshot.find(id) is not None
+
+    def __getitem__(self, id: str) -> Model:
+        catalogue = self._catalogue
+        return catalogue.model(catalogue.position(id))
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Path]]:
+        """An index travels to another process as its path, and opens there at the last commit."""
+        return type(self), (self.path,)
+
+    def __repr__(self) -> str:
+        current = self._current
+        state = f"{current.snapshot.count} models, {current.method.name}" if current else "closed"
+        return f"<Index {self.path}: {state}>"
+
+    @property
+    def _catalogue(self) -> Catalogue:
+        current = self._current
+        if current is None:
+            raise StoreError(f"{self.path}: the index is closed; open it again")
+        return current
+
+    def _switch(self, basis: Snapshot[Method[Any]]) -> bool:
+        with self._switching:
+            if self._current is None:
+                return False
+            snapshot = latest(self.path, build_method, basis)
+            if snapshot.content == self._current.snapshot.content:
+                return False
+            self._current = _checked(snapshot)
+            return True
+
+
+def _checked(snapshot: Snapshot[Method[Any]]) -> Catalogue:
+    snapshot.check_within(CHECK_BUDGET)
+    return Catalogue(snapshot)
+
+
+def _hit_count(k: int, catalogue: Catalogue) -> int:
+    if not isinstance(k, int | Integral) or k < 1:
+        raise UsageError(f"k is {k!r}; ask for a whole number of hits, 1 or more")
+    return min(int(k), catalogue.snapshot.count)

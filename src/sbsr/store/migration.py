@@ -1,0 +1,69 @@
+"""Reading format 1, which left part of a recipe to the code that wrote it.
+
+The values here are those of that code. They describe indexes that exist, so they never change.
+"""
+
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from sbsr.store.codec import Arrays
+
+REVISIONS = {"method": 1, "reading": 1}
+FAST = {
+    "gabor": {
+        "orientations": 4,
+        "peak_frequency": 0.13,
+        "line_width": 0.02,
+        "anisotropy": 0.3,
+        "feature_size": 0.2,
+        "cells": 4,
+        "grid": 16,
+    },
+    "network": {
+        "embedding": 128,
+        "inverse_temperature": 26.0,
+        "own_share": 0.25,
+        "upright_scale": 3.0,
+        "upright_bias": 2.0,
+    },
+    "rendering": {"views": 42, "size": 240, "crease_degrees": 40.0, "whole_faces": 4000},
+    "words": 512,
+    "embedding_code": {"zero": 64, "gain": 200.0},
+    "word_code": {"zero": 0, "gain": 300.0},
+    "matching": {"view_window": 0.4, "exact_power": 6, "neighbour_count": 8, "proportion_scale": 10.0},
+    "example_views": [4, 0, 1, 6, 9, 12],
+}
+SEMANTIC = {
+    "width": 768,
+    "code": {"zero": 64, "gain": 300.0},
+    "picture_side": 160,
+    "bridge": {
+        "prompt": "a 3d model of a {}.",
+        "inverse_temperature": 30.0,
+        "category_inverse_temperature": 10.0,
+        "instant_inverse_temperature": 12.0,
+        "pooling_inverse_temperature": 10.0,
+        "word_share": 0.4,
+        "own_share": 0.2,
+    },
+    "diffusion": {"candidates": 384, "neighbours": 16, "steps": 4, "alpha": 0.75},
+    "fusion": {"trusted": 0.6, "exact_power": 10, "promoted": 3, "promoted_above": 0.6, "promoted_to": 7},
+}
+
+
+def migrate(
+    version: int, method: str, recipe: dict[str, Any], assets: Arrays
+) -> tuple[dict[str, Any], Arrays]:
+    """A stored recipe and its assets as the present format has them. Segments need no change."""
+    if version > 1 or method not in ("fast", "semantic"):
+        return recipe, assets
+    with (files("sbsr") / "assets/format-1.npz").open("rb") as file:
+        implied = dict(np.load(file))
+    if len(assets["prototypes"]) != implied["category_names"].tobytes().count(b"\n") + 1:
+        implied["category_names"] = implied["category_names"][:0]  # A network trained on other categories.
+    fast = FAST | {query: recipe[query] for query in ("sketch", "air", "example")}
+    if method == "semantic":
+        fast = SEMANTIC | {"fast": fast, "model": recipe["model"], "weights": recipe["meaning"]}
+    return fast, {**implied, **assets}
