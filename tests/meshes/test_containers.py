@@ -14,7 +14,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs symbolic links and 
 
 
 def test_members_are_named_and_fail_alone(write):
-    pair = samples.mesh_object(1, name="Lid") + samples.mesh_object(2, BOX * 2, name="Lid")
+    pair = samples.mesh_object(1, name="Lid") + samples.mesh_object(2, BOX * 2, name="Tray")
     files = {
         "a/box.stl": stl(),
         "b\\box.stl": stl()[:-9],
@@ -26,7 +26,7 @@ def test_members_are_named_and_fail_alone(write):
     path = write("all.zip", zipped(files))
     models = dict(read_models(path))
     kit = "more.zip/kit.3mf"
-    assert list(models) == ["a/box.stl", "b/box.stl", kit, f"{kit}/Lid", f"{kit}/Lid (2)"]
+    assert list(models) == ["a/box.stl", "b/box.stl", kit, f"{kit}/Lid", f"{kit}/Tray"]
     assert str(models.pop("b/box.stl")).startswith(f"{path}/b/box.stl: is cut short")
     for member, model in models.items():
         assert (read_geometry(path, member).vertices == model.vertices).all()

@@ -1,3 +1,5 @@
+import json
+import struct
 import subprocess
 import sys
 
@@ -137,6 +139,46 @@ def test_stl_with_an_unwritten_end(refused):
     refused("partial.stl", samples.stl(np.concatenate([BOX[FACES], np.zeros((200, 3, 3))])), "zeros")
 
 
+RING_ANGLES = np.linspace(0, 6, 60)
+RING = np.column_stack([np.cos(RING_ANGLES), np.sin(RING_ANGLES), np.arange(60) % 2])
+BAND = np.arange(58)[:, None] + [0, 1, 2]
+
+
+def glb_of(vertices, faces, indices_first=False):
+    tree, data = json.loads(samples.gltf(vertices, faces, uri="")), samples.gltf_buffer(vertices, faces)
+    if indices_first:
+        tree["accessors"][0]["byteOffset"], tree["accessors"][1]["byteOffset"] = 4 * faces.size, 0
+        data = data[12 * len(vertices) :] + data[: 12 * len(vertices)]
+    text = json.dumps(tree).encode()
+    head = struct.pack("<4sIII4s", b"glTF", 2, 28 + len(text) + len(data), len(text), b"JSON")
+    return head + text + struct.pack("<I4s", len(data), b"BIN") + data
+
+
+def strips_ply():
+    header = samples.ply_header("binary_little_endian", RING, [0]).replace(
+        "element face", "element tristrips"
+    )
+    points = b"".join(struct.pack("<B3f", 1, *point) for point in RING)
+    return header.encode() + points + struct.pack("<BB60iB", 0, 60, *range(60), 9)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.ply", samples.ply(RING, BAND.tolist())),
+        ("strips.ply", strips_ply()),
+        ("a.stl", samples.stl(RING[BAND])),
+        ("a.glb", glb_of(RING, BAND)),
+        ("b.glb", glb_of(RING, BAND, indices_first=True)),
+    ],
+    ids=lambda value: str(value)[:10],
+)
+def test_download_that_left_a_tail_of_zeros(read, refused, name, content):
+    assert len(read(name, content + bytes(100)).faces) == 58
+    for zeros in range(200, 240 if "strips" in name else len(content) // 2, 37):
+        refused(name, content[:-zeros] + bytes(zeros), "zeros")
+
+
 @pytest.mark.parametrize("size", [9, 1000])
 def test_obj_relative_indices_and_continued_lines(read, monkeypatch, size):
     monkeypatch.setattr(text, "_BLOCK_CHARACTERS", size)
@@ -219,6 +261,19 @@ def test_3mf_leaves_out_what_a_slicer_does_not_print(read):
     assert is_box(
         read("bambu.3mf", samples.threemf(objects, files={"Metadata/model_settings.config": bambu}))
     )
+
+
+def test_3mf_leaves_out_prusaslicer_3_modifiers(read):
+    def holder(number, *held):
+        components = "".join(f'<component objectid="{other}"/>' for other in held)
+        return f'<object id="{number}"><components>{components}</components></object>'
+
+    # Two volumes may share a mesh, so it is the volume that is left out.
+    objects = samples.mesh_object(2) + samples.mesh_object(3, BOX * 9)
+    objects += holder(4, 2) + holder(5, 2) + holder(6, 3) + holder(1, 4, 5, 6)
+    volumes = [{"id": 4}, {"id": 5, "type": "SupportBlocker"}, {"id": 6, "type": "ParameterModifier"}]
+    project = {"Metadata/PrusaSlicer3_project.json": json.dumps({"objects": [{"id": 1, "volumes": volumes}]})}
+    assert is_box(read("prusa.3mf", samples.threemf(objects, files=project)))
 
 
 def test_3mf_refusals(refused):

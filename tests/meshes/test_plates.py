@@ -28,11 +28,9 @@ def test_objects_on_one_bed(split, tmp_path, monkeypatch, batch):
     models = split(
         *table, box([10, 20, 30]), box([30, 30, 5], [0, 200, 0]), box([0.2, 0.2, 0.2], [70, 90, 9])
     )
-    assert {name: extent(model).tolist() for name, model in models.items()} == {
-        "object 1": [40, 40, 22],
-        "object 2": [10, 20, 30],
-        "object 3": [30, 30, 5],
-    }
+    assert [extent(model).tolist() for model in models.values()] == [[40, 40, 22], [10, 20, 30], [30, 30, 5]]
+    for name, model in models.items():
+        assert (read_geometry(tmp_path / "plate.stl", name).vertices == model.vertices).all()
     assert extent(read_geometry(tmp_path / "plate.stl", "object 2")).tolist() == [10, 20, 30]
 
 
@@ -51,6 +49,59 @@ def test_copies_are_given_once(split):
     copies = [box([10, 20, 30], [50 * i, 0, 0], 37 * i) for i in range(4)]
     models = split(*copies, box([10, 20, 31], [0, 90, 0]))
     assert [round(volume(model)) for model in models.values()] == [6000, 6200]
+
+
+BRACKET = np.concatenate([box([30, 20, 4]), box([4, 20, 25]), box([10, 4, 10], [4, 0, 4])])
+
+
+def screw():
+    """Three blades on a helix: its moments of second order are those of its mirror image."""
+    blade = box([10, 6, 1], [0, 0, 0])
+    blade[..., 2] += blade[..., 1]
+    return np.concatenate([placed(blade, 0, 120 * i) for i in range(3)])
+
+
+def placed(triangles, x, degrees=0, mirrored=False):
+    turned = Rotation.from_euler("z", degrees, degrees=True).apply(triangles.reshape(-1, 3))
+    return (turned * [-1 if mirrored else 1, 1, 1] + [x, 0, 0]).reshape(-1, 3, 3)
+
+
+def objects_of(write, *parts):
+    models = dict(read_models(write("plate.stl", samples.stl(np.concatenate(parts)))))
+    return {name: round(abs(volume(model))) for name, model in models.items() if name}
+
+
+@pytest.mark.parametrize(
+    ("part", "shapes"), [(BRACKET, 2), (screw(), 2), (BRACKET[:24], 1), (BRACKET[:12], 1)]
+)
+def test_left_and_right_are_two_objects_unless_they_are_alike(write, part, shapes):
+    parts = [placed(part, 80 * i, 37 * i, mirrored=i % 2) for i in range(4)]
+    assert len(objects_of(write, *parts)) == shapes
+
+
+def test_names_stay_with_their_parts(write):
+    random = np.random.default_rng(0)
+    parts = [BRACKET, placed(BRACKET, 0, mirrored=True), box([10, 20, 30]), box([10, 20, 33]), box([9, 9, 9])]
+    names = list(objects_of(write, *(placed(part, 90 * i) for i, part in enumerate(parts))))
+    assert len(names) == len(parts)
+    for _ in range(10):
+        chosen = random.permutation(len(parts))[: random.integers(2, 6)]
+        plate = [placed(parts[part], 90 * i, random.uniform(0, 360)) for i, part in enumerate(chosen)]
+        assert list(objects_of(write, *plate)) == [names[part] for part in chosen]
+
+
+def test_no_object_inherits_a_name(write):
+    def named(*scales):
+        objects = "".join(samples.mesh_object(i, samples.BOX * s, name="Lid") for i, s in enumerate(scales))
+        build = "".join(f'<item objectid="{i}"/>' for i in range(len(scales)))
+        path = write("kit.3mf", samples.threemf(objects, build))
+        assert extent(read_geometry(path, "Lid (2)"))[1] == 2 * scales[1]  # Names by place still load.
+        return {name: extent(model)[1] for name, model in read_models(path) if name}
+
+    assert len(named(1, 2, 3)) == 3 and named(2, 3).items() < named(1, 2, 3).items()
+    near = [box([10, 20, 30 + i / 50], [50 * i, 0, 0]) for i in range(3)]
+    assert len(objects_of(write, *near)) == 3
+    assert objects_of(write, *near[1:]).items() < objects_of(write, *near).items()
 
 
 @pytest.mark.parametrize(

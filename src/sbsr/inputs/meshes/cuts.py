@@ -40,13 +40,6 @@ def check_obj(source: Source, mesh: Mesh, used: int, unended: list[str]) -> None
         raise damaged(f"is cut short after {len(mesh.faces):,} of its {stated:,} faces")
 
 
-def lost_its_faces(head: bytes, tail: bytes) -> bool:
-    """Whether an OBJ without faces, given its two ends, is a mesh cut among its vertices and not a cloud."""
-    opening = head[:_OPENING].decode("latin-1")
-    unended = re.search(rb"[\r\n]v[^\r\n]*\Z", tail)
-    return _stated_faces(opening) > 0 or ("mtllib" in opening and bool(unended))
-
-
 def _stated_faces(opening: str) -> int:
     """The count that MeshLab and Open3D put in a comment, or 0."""
     stated = re.search(r"(?im)^#\s*(?:faces|number of triangles):\s*(\d+)", opening)

@@ -92,6 +92,15 @@ def damaged(cause: str) -> MeshError:
     return MeshError(f"{cause}; download or export it again")
 
 
+def check_written(zeroed: int, triangles: int) -> None:
+    """Refuse a binary file with this many triangles of zeros at its end: a download that never finished.
+
+    A whole file may end in a degenerate triangle or two, so it takes 1% of them, or 100.
+    """
+    if zeroed >= min(max(triangles // 100, 3), 100):
+        raise damaged("ends in zeros where triangles should be")
+
+
 def check_indices(indices: Integers, vertex_count: int) -> None:
     if indices.size and not 0 <= indices.min() <= indices.max() < vertex_count:
         raise damaged(f"has a face that uses a vertex outside the {vertex_count:,} that it lists")

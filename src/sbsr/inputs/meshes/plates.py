@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sbsr.inputs.meshes.geometry import Geometry, Integers, Mesh, Vertices
+from sbsr.inputs.meshes.geometry import Geometry, Integers, Mesh
 from sbsr.inputs.meshes.limits import MAX_OBJECTS
 
 # Lengths are in cells of a grid laid over the plate: half a millimetre each on a full 250 mm bed.
@@ -18,22 +18,6 @@ _MIN_WIDTH = 4  # Anything narrower is debris.
 _MAX_HOVER = 0.5
 _DIRECTIONS = 16
 _BATCH = 1 << 20
-
-
-class Shapes:
-    """Remembers shapes, to tell a moved or turned copy from a new object."""
-
-    def __init__(self) -> None:
-        self._spreads: dict[int, list[Vertices]] = {}
-
-    def is_new(self, geometry: Geometry) -> bool:
-        sample = geometry.vertices[:: len(geometry.vertices) // 10_000 + 1]
-        spread = np.linalg.eigvalsh(np.cov(sample.T))
-        known = self._spreads.setdefault(len(geometry.faces), [])
-        if any(np.allclose(spread, other, rtol=1e-4, atol=1e-7 * spread[-1]) for other in known):
-            return False
-        known.append(spread)
-        return True
 
 
 def plate_objects(plate: Geometry) -> Iterator[Mesh]:

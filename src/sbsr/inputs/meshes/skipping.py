@@ -49,3 +49,12 @@ UNREAD_SUFFIXES = {suffix: cure for cure, suffixes in _CURES.items() for suffix 
 def unread_format(suffix: str) -> SkippedError:
     cure = UNREAD_SUFFIXES[suffix]
     return SkippedError(f"is in a format that sbsr does not read; {cure}", suffix, cure)
+
+
+def several_files(kind: str) -> SkippedError:
+    cure = "export it as one file"
+    return SkippedError(f"refers to other files; {cure}", f"{kind} that refers to other files", cure)
+
+
+def no_model(cause: str, kind: str) -> SkippedError:
+    return SkippedError(f"{cause}; there is no model in it to read", kind)

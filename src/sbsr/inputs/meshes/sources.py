@@ -1,21 +1,14 @@
-"""Where a reader's bytes come from: a file on disk or in a zip. Neither can name anything outside itself."""
+"""Where a reader's bytes come from. No source can name anything outside its own folder or archive."""
 
 import io
-import posixpath
 import stat
-import zipfile
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from sbsr.errors import MeshError
-from sbsr.inputs.meshes import limits
-from sbsr.inputs.meshes.geometry import damaged
-
-_ENCRYPTED = 0x1
-_UTF8_NAME = 0x800
+from sbsr.inputs.meshes.limits import check_file_size
+from sbsr.inputs.meshes.suffixes import format_suffix
 
 
 class Source(ABC):
@@ -25,7 +18,8 @@ class Source(ABC):
 
     @property
     def suffix(self) -> str:
-        return "." + self.label.rpartition(".")[2].lower()
+        """That of its format, under any compression."""
+        return format_suffix(self.label)
 
     @property
     @abstractmethod
@@ -48,11 +42,7 @@ class Source(ABC):
 
     def open(self) -> IO[bytes]:
         """Open it to be read from start to end."""
-        if self.size > limits.MAX_FILE_BYTES:
-            raise MeshError(
-                f"is {self.size / 2**30:.1f} GiB, over the limit of {limits.MAX_FILE_BYTES >> 30} GiB; "
-                "decimate it or save it in a binary format"
-            )
+        check_file_size(self.size)
         return self._stream()
 
     def read(self, count: int | None = None) -> bytes:
@@ -91,84 +81,34 @@ class DiskFile(Source):
         return self.seekable()
 
 
-class ZipMember(Source):
-    def __init__(self, archive: "Archive", name: str, info: zipfile.ZipInfo) -> None:
-        self.name = name
-        self.label = f"{archive.source.label}/{name}"
-        self._archive = archive
-        self._info = info
+class MemoryFile(Source):
+    """Bytes in memory: the caller's own, or the content of a `packed` file."""
+
+    def __init__(self, data: bytes, label: str, suffix: str = "", packed: Source | None = None) -> None:
+        self.label = label
+        self._data = data
+        self._suffix = suffix or format_suffix(label)
+        self._packed = packed
+
+    @property
+    def suffix(self) -> str:
+        return self._suffix
 
     @property
     def size(self) -> int:
-        return self._info.file_size
+        return len(self._data)
 
     @property
     def size_on_disk(self) -> float:
-        return self._info.compress_size / self._archive.outer_expansion
+        return self._packed.size_on_disk if self._packed else self.size
 
-    def sibling(self, relative: str) -> "ZipMember":
-        return self._archive.member(posixpath.join(posixpath.dirname(self.name), relative))
+    def sibling(self, relative: str) -> Source:
+        if self._packed is None:
+            raise MeshError(f"refers to another file, {relative!r}; give its path, or export it as one file")
+        return self._packed.sibling(relative)
 
     def seekable(self) -> IO[bytes]:
-        return io.BytesIO(self.read())
+        return io.BytesIO(self._data)
 
     def _stream(self) -> IO[bytes]:
-        if self._info.flag_bits & _ENCRYPTED:
-            raise MeshError("needs a password; unpack the zip")
-        # zipfile stops inflating at the declared size, but puts no bound on bzip2 and LZMA.
-        if self._info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise MeshError("is compressed by a method other than deflate; unpack the zip")
-        if _is_bomb(self.size, self.size_on_disk):
-            raise _bomb_error(self.size)
-        return self._archive.file.open(self._info)
-
-
-class Archive:
-    """An open zip. `members` holds its files by name, with forward slashes."""
-
-    def __init__(self, source: Source, file: zipfile.ZipFile) -> None:
-        self.source = source
-        self.file = file
-        self.outer_expansion = source.size / source.size_on_disk
-        named = {_member_name(info): info for info in file.infolist() if not info.is_dir()}
-        self.members = {name: ZipMember(self, name, info) for name, info in named.items()}
-        self._folded = {name.casefold(): member for name, member in self.members.items()}
-        # A member that is too large by itself fails alone, when it is opened.
-        total = sum(m.size for m in self.members.values() if not _is_bomb(m.size, m.size_on_disk))
-        if _is_bomb(total, source.size_on_disk):
-            raise _bomb_error(total)
-
-    def __contains__(self, name: str) -> bool:
-        return name.casefold() in self._folded
-
-    def member(self, name: str) -> ZipMember:
-        """Look a name up, ignoring its case if need be, as 3MF and Windows do."""
-        name = posixpath.normpath(name)
-        if name not in self:
-            raise damaged(f"refers to {name!r}, which is not in the archive")
-        return self.members.get(name) or self._folded[name.casefold()]
-
-
-@contextmanager
-def open_archive(source: Source) -> Iterator[Archive]:
-    with source.seekable() as stream, zipfile.ZipFile(stream) as file:
-        yield Archive(source, file)
-
-
-def _member_name(info: zipfile.ZipInfo) -> str:
-    name = info.filename
-    if not info.flag_bits & _UTF8_NAME:
-        with suppress(UnicodeError):  # macOS and Info-ZIP write UTF-8 without setting the flag.
-            name = name.encode("cp437").decode()
-    return posixpath.normpath(name.replace("\\", "/")).lstrip("/")
-
-
-def _is_bomb(size: int, size_on_disk: float) -> bool:
-    return size > max(limits.ANY_EXPANSION_BYTES, limits.MAX_EXPANSION * size_on_disk)
-
-
-def _bomb_error(size: int) -> MeshError:
-    return MeshError(
-        f"unpacks to {size >> 20:,} MiB, over the limit of {limits.MAX_EXPANSION} times its size; "
-        "unpack it yourself if you trust it"
-    )
+        return self.seekable()

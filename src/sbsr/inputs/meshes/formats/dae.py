@@ -5,24 +5,46 @@ import re
 from functools import cache
 from typing import Any
 from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 import collada
 import numpy as np
 
 from sbsr.errors import MeshError
+from sbsr.inputs.meshes.formats.dae_rigs import Rigs
 from sbsr.inputs.meshes.geometry import Mesh, damaged
 from sbsr.inputs.meshes.polygons import triangulate
-from sbsr.inputs.meshes.scenes import Node
+from sbsr.inputs.meshes.scenes import X_UP, Y_UP, Z_UP, Node, Scene
 from sbsr.inputs.meshes.sources import Source
 
 _SHAPELESS = re.compile(
-    r"asset|extra|bind_material|skeleton|lines|linestrips|instance_(camera|light)"
+    r"asset|extra|bind_material|lines|linestrips|instance_(camera|light)"
     r"|library_(animations|cameras|controllers|effects|images|lights|materials)"
 )
+_NUMBERS = re.compile(r"float_array|matrix|bind_shape_matrix|translate|rotate|scale|lookat|skew")
+_DECIMAL_COMMA = re.compile(r",(?<=\d,)(?=\d)")
 
 
-def read(source: Source) -> Mesh:
-    document = collada.Collada(io.BytesIO(_shape_only(source.read())))
+def read(source: Source) -> Scene:
+    root = ElementTree.fromstring(source.read())
+    _check(root)
+    for item in root.iter():
+        if item.text and "," in item.text and _NUMBERS.fullmatch(_tag(item)):
+            item.text = _DECIMAL_COMMA.sub(".", item.text)
+    unit = root.find("{*}asset/{*}unit[@meter]")
+    metres = 1 if unit is None else float(unit.attrib["meter"].replace(",", ".") or 0)
+    up = {"X_UP": X_UP, "Z_UP": Z_UP}.get(root.findtext("{*}asset/{*}up_axis", "").strip(), Y_UP)
+    rigs = Rigs(root)
+    # With only geometry and scenes left, any error that pycollada meets is one that matters. Told to ignore
+    # errors, it drops a whole part over a broken material.
+    for parent in list(root.iter()):
+        parent[:] = [child for child in parent if not _SHAPELESS.fullmatch(_tag(child))]
+    document = collada.Collada(io.BytesIO(ElementTree.tostring(root)))
+    scene = document.scene or next(iter(document.scenes), None)
+
+    @cache
+    def meshes(geometry: Any) -> list[Mesh]:
+        return [_mesh(primitive) for primitive in geometry.primitives if len(primitive)]
 
     @cache
     def convert(item: Any) -> Node:
@@ -31,11 +53,12 @@ def read(source: Source) -> Mesh:
         if isinstance(item, collada.scene.NodeNode):
             return convert(item.node)
         if isinstance(item, collada.geometry.Geometry):
-            return Node(_mesh(primitive) for primitive in item.primitives if len(primitive))
-        return Node(map(convert, item.children), item.matrix)
+            return Node(meshes(item), name=item.name)
+        if item.xmlnode in rigs:
+            return rigs.posed(item.xmlnode, scene, lambda url: meshes(document.geometries[url.lstrip("#")]))
+        return Node(map(convert, item.children), item.matrix, item.xmlnode.get("name") or item.id)
 
-    scene = document.scene or next(iter(document.scenes), None)
-    return Node(map(convert, scene.nodes if scene else document.geometries)).flatten()
+    return Scene(Node(map(convert, scene.nodes if scene else document.geometries)), 1000 * metres, up)
 
 
 def _mesh(primitive: Any) -> Mesh:
@@ -44,39 +67,14 @@ def _mesh(primitive: Any) -> Mesh:
     return Mesh(primitive.vertex, primitive.vertex_index)
 
 
-def _shape_only(data: bytes) -> bytes:
-    """Remove all but geometry and scenes, so that any error pycollada then meets is one that matters.
-
-    Told to ignore errors, it drops a whole part over a broken material.
-    """
-    root = ElementTree.fromstring(data)
+def _check(root: Element) -> None:
     if root.find(".//{*}ph") is not None:
         raise MeshError("has polygons with holes, which sbsr does not read; export it triangulated")
     positions = {item.get("source") for item in root.iterfind(".//{*}vertices/*[@semantic='POSITION']")}
     for item in root.iterfind(".//{*}mesh/{*}source"):
         if f"#{item.get('id')}" in positions and "nan" in item.findtext("{*}float_array", "").lower():
             raise damaged("has NaN coordinates")  # pycollada would make them zeros.
-    _unrig(root)
-    for parent in list(root.iter()):
-        parent[:] = [child for child in parent if not _SHAPELESS.fullmatch(child.tag.rpartition("}")[2])]
-    return bytes(ElementTree.tostring(root))
 
 
-def _unrig(root: ElementTree.Element) -> None:
-    """Replace each use of a skin or morph by a node that holds its geometry in the bind pose."""
-    namespace = root.tag.removesuffix("COLLADA")
-    rigs = {
-        f"#{controller.get('id')}": rig
-        for controller in root.iterfind(".//{*}controller")
-        for rig in controller.iterfind("*[@source]")
-    }
-    for use in root.findall(".//{*}instance_controller"):
-        url = use.attrib["url"]
-        use.clear()
-        use.tag = f"{namespace}node"
-        for _ in range(2):  # A skin may wrap a morph.
-            if (rig := rigs.get(url)) is not None:
-                if matrix := rig.findtext("{*}bind_shape_matrix"):
-                    ElementTree.SubElement(use, f"{namespace}matrix").text = matrix
-                url = rig.attrib["source"]
-        ElementTree.SubElement(use, f"{namespace}instance_geometry", url=url)
+def _tag(item: Element) -> str:
+    return item.tag.rpartition("}")[2]

@@ -1,9 +1,10 @@
-"""glTF 2.0 and GLB: the default scene's triangles, before any skinning or morphing."""
+"""glTF 2.0 and GLB: the default scene's triangles, skinned at rest and morphed by the default weights."""
 
 import json
 import re
 import struct
 from base64 import b64decode
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 from urllib.parse import unquote
@@ -13,27 +14,31 @@ from numpy.typing import NDArray
 
 from sbsr.errors import MeshError
 from sbsr.inputs.meshes.formats.extras import require
-from sbsr.inputs.meshes.geometry import Mesh, Vertices, damaged
+from sbsr.inputs.meshes.geometry import Integers, Mesh, Vertices, check_written, damaged
 from sbsr.inputs.meshes.limits import check_size
 from sbsr.inputs.meshes.polygons import fan, strip
-from sbsr.inputs.meshes.scenes import Node
+from sbsr.inputs.meshes.scenes import Y_UP, Node, Scene
+from sbsr.inputs.meshes.skins import skinned
 from sbsr.inputs.meshes.sources import Source
 
 Json = dict[str, Any]
 
 _JSON_START = 20  # A GLB has a 12-byte header, and 8 more before each chunk.
+_ZEROS = bytes(16)  # More than pads a buffer.
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-_WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
+_WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _DRACO = "KHR_draco_mesh_compression"
 _INSTANCING = "EXT_mesh_gpu_instancing"
 _MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
-_UNDERSTOOD = {_DRACO, _INSTANCING, *_MESHOPT, "KHR_mesh_quantization"}
+_LOD = "MSFT_lod"
+_VISIBILITY = "KHR_node_visibility"
+_UNDERSTOOD = {_DRACO, _INSTANCING, _LOD, _VISIBILITY, *_MESHOPT, "KHR_mesh_quantization"}
 _LEAVES_SHAPE_ALONE = re.compile("material|texture|light|technique|animation|audio|xmp|CESIUM_RTC")
 
 
-def read(source: Source) -> Mesh:
-    return parse(source.read(), source).flatten()
+def read(source: Source) -> Scene:
+    return Scene(parse(source.read(), source), 1000, Y_UP)
 
 
 def parse(data: bytes, source: Source) -> Node:
@@ -61,9 +66,15 @@ class _Document:
         self._binary = binary
         self._source = source
         self._triangles = 0
+        self._ends_in_zeros = False
+        nodes = tree.get("nodes", ())
+        self._parents = {child: i for i, node in enumerate(nodes) for child in node.get("children", ())}
+        self._lower_details = {i for node in nodes for i in _extension(node, _LOD).get("ids", ())}
         # Whatever several others refer to is read once.
         self._node = cache(self._read_node)
         self._mesh = cache(self._read_mesh)
+        self._skin = cache(self._read_skin)
+        self._world = cache(self._read_world)
         self._accessor = cache(self._read_accessor)
         self._view = cache(self._read_view)
         self._buffer = cache(self._read_buffer)
@@ -75,8 +86,7 @@ class _Document:
                     map(self._node, self._item("scenes", self._tree.get("scene", 0)).get("nodes", ()))
                 )
             if nodes := self._tree.get("nodes"):
-                children = {child for node in nodes for child in node.get("children", ())}
-                return Node(self._node(i) for i in range(len(nodes)) if i not in children)
+                return Node(self._node(i) for i in range(len(nodes)) if i not in self._parents)
             return Node(map(self._mesh, range(len(self._tree.get("meshes", ())))))
         finally:
             vars(self).clear()  # The caches refer back to self, which would hold the file until a collection.
@@ -89,40 +99,84 @@ class _Document:
 
     def _read_node(self, index: int) -> Node:
         node = self._item("nodes", index)
+        if index in self._lower_details or not _extension(node, _VISIBILITY).get("visible", True):
+            return Node([])
         children = [self._node(child) for child in node.get("children", ())]
         if "mesh" in node:
-            mesh = self._mesh(node["mesh"])
-            attributes = node.get("extensions", {}).get(_INSTANCING, {}).get("attributes", {})
+            mesh = self._mesh(node["mesh"], tuple(node.get("weights", ())), node.get("skin"))
+            attributes = _extension(node, _INSTANCING).get("attributes", {})
             poses = {name.lower(): self._accessor(i) for name, i in attributes.items() if name[0] != "_"}
             children.append(Node([mesh], _matrices(poses)) if poses else mesh)
-        return Node(children, np.reshape(node["matrix"], (4, 4)).T if "matrix" in node else _matrices(node))
+        return Node(children, _local(node), node.get("name"))
 
-    def _read_mesh(self, index: int) -> Node:
-        return Node(
-            self._primitive(primitive)
-            for primitive in self._item("meshes", index)["primitives"]
-            if primitive.get("mode", _TRIANGLES) >= _TRIANGLES and "POSITION" in primitive["attributes"]
-        )
+    def _read_world(self, index: int) -> Vertices:
+        local = _local(self._item("nodes", index))
+        return self._world(self._parents[index]) @ local if index in self._parents else local
 
-    def _primitive(self, primitive: Json) -> Mesh:
-        position, mode = primitive["attributes"]["POSITION"], primitive.get("mode", _TRIANGLES)
-        corner_count = self._item("accessors", primitive.get("indices", position))["count"]
+    def _read_skin(self, index: int) -> Vertices:
+        """(k, 4, 4): from the mesh's coordinates to the scene's, by each joint."""
+        skin = self._item("skins", index)
+        joints = np.reshape([self._world(joint) for joint in skin["joints"]], (-1, 4, 4))
+        if "inverseBindMatrices" not in skin:
+            return joints
+        inverses = self._accessor(skin["inverseBindMatrices"])[: len(joints)].reshape(-1, 4, 4)
+        return np.asarray(joints @ inverses.transpose(0, 2, 1))
+
+    def _read_mesh(self, index: int, weights: tuple[float, ...] = (), skin: int | None = None) -> Node:
+        mesh = self._item("meshes", index)
+        children: list[Node | Mesh] = []
+        for primitive in mesh["primitives"]:
+            if primitive.get("mode", _TRIANGLES) < _TRIANGLES or "POSITION" not in primitive["attributes"]:
+                continue
+            attribute, faces = self._primitive(primitive)
+            vertices = attribute("POSITION")
+            if self._ends_in_zeros:
+                _check_written(Mesh(vertices, faces))
+            for weight, target in zip(
+                weights or mesh.get("weights", ()), primitive.get("targets", ()), strict=False
+            ):
+                if weight and "POSITION" in target:
+                    vertices = vertices + float(weight) * self._accessor(target["POSITION"])
+            sets = [name[7:] for name in primitive["attributes"] if name.startswith("JOINTS_")]
+            if skin is None or not sets:
+                children.append(Mesh(vertices, faces))
+                continue
+            joints, shares = (
+                np.hstack([attribute(kind + i) for i in sets]) for kind in ("JOINTS_", "WEIGHTS_")
+            )
+            moved = np.arange(len(vertices)).repeat(joints.shape[1])
+            vertices = skinned(
+                vertices, self._skin(skin), moved, joints.astype(np.int32).ravel(), shares.ravel()
+            )
+            children.append(Node([Mesh(vertices, faces)], absolute=True))  # Only its joints place it.
+        return Node(children, name=mesh.get("name"))
+
+    def _primitive(self, primitive: Json) -> tuple[Callable[[str], NDArray[Any]], Integers]:
+        """A function from an attribute's name to its values, and the triangles."""
+        attributes, mode = primitive["attributes"], primitive.get("mode", _TRIANGLES)
+        corner_count = self._item("accessors", primitive.get("indices", attributes["POSITION"]))["count"]
         self._triangles += corner_count // 3 if mode == _TRIANGLES else corner_count
         check_size(triangles=self._triangles)
-        if draco := primitive.get("extensions", {}).get(_DRACO):
+        draco = _extension(primitive, _DRACO)
+
+        def attribute(name: str) -> NDArray[Any]:
+            if name not in draco.get("attributes", ()):
+                return self._accessor(attributes[name])
+            values = decoded.get_attribute_by_unique_id(draco["attributes"][name])["data"]
+            return _normalised(values, self._item("accessors", attributes[name]))
+
+        if draco:
             import DracoPy
 
             decoded = DracoPy.decode(bytes(self._view(draco["bufferView"])))
-            points = decoded.get_attribute_by_unique_id(draco["attributes"]["POSITION"])["data"]
-            return Mesh(_normalised(points, self._item("accessors", position)), np.asarray(decoded.faces))
-        vertices = self._accessor(position)
+            return attribute, np.asarray(decoded.faces)
         if "indices" in primitive:
             corners = self._accessor(primitive["indices"]).ravel()
         else:
-            corners = np.arange(len(vertices), dtype=np.int32)
-        if mode == _TRIANGLES:
-            return Mesh(vertices, corners.reshape(-1, 3))
-        return Mesh(vertices, {_STRIP: strip, _FAN: fan}[mode](corners))
+            corners = np.arange(corner_count, dtype=np.int32)
+        return attribute, corners.reshape(-1, 3) if mode == _TRIANGLES else {_STRIP: strip, _FAN: fan}[mode](
+            corners
+        )
 
     def _read_accessor(self, index: int) -> NDArray[Any]:
         accessor = self._item("accessors", index)
@@ -150,7 +204,7 @@ class _Document:
     def _read_view(self, index: int) -> memoryview:
         view = self._item("bufferViews", index)
         for name in _MESHOPT:
-            if packed := view.get("extensions", {}).get(name):
+            if packed := _extension(view, name):
                 check_size(vertices=packed["count"] * packed["byteStride"] // 12)
                 decoded = require("meshopt", "meshopt", name).decode_gltf_buffer(
                     bytes(self._slice(packed)),
@@ -166,6 +220,7 @@ class _Document:
         data, start = self._buffer(view["buffer"]), view.get("byteOffset", 0)
         if not 0 <= start <= start + view["byteLength"] <= len(data):
             raise damaged("has a buffer that is cut short")
+        self._ends_in_zeros |= data[-len(_ZEROS) :] == _ZEROS
         return data[start : start + view["byteLength"]]
 
     def _read_buffer(self, index: int) -> memoryview:
@@ -218,10 +273,28 @@ def _relative_path(uri: str) -> str:
     return unquote(uri).replace("\\", "/")
 
 
+def _extension(item: Json, name: str) -> Json:
+    found: Json = item.get("extensions", {}).get(name, {})
+    return found
+
+
+def _check_written(mesh: Mesh) -> None:
+    """Refuse a mesh from a buffer that ends in zeros, if those took its last indices or positions."""
+    vertices, faces = mesh
+    written = int(np.flatnonzero(vertices.any(1)).max(initial=-1)) + 1
+    by_index = len(faces) - 1 - int(np.flatnonzero(faces.any(1)).max(initial=-1))
+    by_position = int((faces >= written).all(1).sum()) if written < len(vertices) else 0
+    check_written(max(by_index, by_position), len(faces))
+
+
 def _normalised(values: NDArray[Any], accessor: Json) -> NDArray[Any]:
     if accessor.get("normalized") and values.dtype.kind != "f":
         return np.asarray(np.maximum(values / np.iinfo(values.dtype).max, -1))
     return values
+
+
+def _local(node: Json) -> Vertices:
+    return np.reshape(node["matrix"], (4, 4)).T.astype(float) if "matrix" in node else _matrices(node)[0]
 
 
 def _matrices(pose: Json) -> Vertices:

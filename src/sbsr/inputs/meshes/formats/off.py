@@ -6,13 +6,14 @@ import numpy as np
 
 from sbsr.errors import MeshError
 from sbsr.inputs.meshes import cuts, text
-from sbsr.inputs.meshes.geometry import Mesh, damaged
+from sbsr.inputs.meshes.geometry import damaged
 from sbsr.inputs.meshes.limits import check_size
 from sbsr.inputs.meshes.polygons import triangulate
+from sbsr.inputs.meshes.scenes import Cloud, Scene
 from sbsr.inputs.meshes.sources import Source
 
 
-def read(source: Source) -> Mesh:
+def read(source: Source) -> Scene | Cloud:
     lines = text.lines(source)
     first = next(lines, "")
     if re.search("[4n]OFF|BINARY", first):
@@ -22,6 +23,8 @@ def read(source: Source) -> Mesh:
     if not (found := re.fullmatch(r"\s*(\d+)\s+(\d+)(\s+\d+)?\s*", counts)):
         raise damaged("has no OFF header with its vertex and face counts")
     vertex_count, face_count = int(found[1]), int(found[2])
+    if vertex_count and not face_count:
+        return Cloud()
     check_size(triangles=face_count, vertices=vertex_count)
 
     vertices = [text.points(batch) for batch in text.batches(lines, vertex_count, "vertices")]
@@ -36,4 +39,4 @@ def read(source: Source) -> Mesh:
         raise damaged(f"has more faces than the {face_count:,} that its header counts")
     mesh = triangulate(vertices, corners, sizes)
     cuts.check_last_index(source, mesh, corners, sizes)
-    return mesh
+    return Scene(mesh)

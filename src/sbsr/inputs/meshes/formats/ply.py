@@ -9,13 +9,15 @@ from itertools import dropwhile
 import numpy as np
 
 from sbsr.inputs.meshes import cuts, text
-from sbsr.inputs.meshes.geometry import Integers, Mesh, Vertices, damaged
+from sbsr.inputs.meshes.geometry import Integers, Vertices, check_written, damaged
 from sbsr.inputs.meshes.limits import check_size
 from sbsr.inputs.meshes.polygons import strip, triangulate
+from sbsr.inputs.meshes.scenes import Cloud, Scene
 from sbsr.inputs.meshes.sources import Source
 from sbsr.inputs.ply_header import Element, parse_header
 
 _MAX_HEADER = 1 << 16
+_ZEROS = 12  # The corners of one triangle.
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,14 @@ class _Batches:
         self.sizes.append(sizes)
 
 
-def read(source: Source) -> Mesh:
+def read(source: Source) -> Scene | Cloud:
     header, end, _ = text.opening(source, _MAX_HEADER).partition("end_header")
     if not end or not header.lstrip().lower().startswith("ply"):
         raise damaged("has no complete PLY header")
     is_binary, elements = parse_header(header)
     counts = {element.name: element.count for element in elements}
+    if counts.get("vertex") and not counts.get("face") and not counts.get("tristrips"):
+        return Cloud()
     check_size(triangles=counts.get("face", 0), vertices=counts.get("vertex", 0))
     found = _Batches()
     surplus = (_binary if is_binary else _ascii)(source, elements, found)
@@ -47,7 +51,7 @@ def read(source: Source) -> Mesh:
     mesh = triangulate(found.vertices, found.corners, found.sizes)
     if not is_binary:
         cuts.check_last_index(source, mesh, found.corners, found.sizes)
-    return mesh
+    return Scene(mesh)
 
 
 def _ascii(source: Source, elements: list[Element], found: _Batches) -> bool:
@@ -83,7 +87,17 @@ def _binary(source: Source, elements: list[Element], found: _Batches) -> bool:
             at = _equal_records(data, at, element, found) or _ragged_records(data, at, element, found)
         except struct.error as error:
             raise damaged(f"is cut short in its {element.name} data") from error
+    if found.sizes and data.endswith(bytes(_ZEROS)):
+        _check_written(found, is_padded=at < len(data))
     return bool(data[at:].strip(b"\0\r\n "))
+
+
+def _check_written(found: _Batches, is_padded: bool) -> None:
+    """Zeros read as faces of no corners, which leave bytes over, or as a strip that stays at vertex 0."""
+    corners, sizes = found.corners[-1], found.sizes[-1]
+    if is_padded and len(sizes) and not sizes[-1]:
+        raise damaged("ends in zeros where faces should be")
+    check_written((len(corners) - len(np.trim_zeros(corners, "b"))) // 3, len(sizes))
 
 
 def _equal_records(data: bytes, start: int, element: Element, found: _Batches) -> int | None:

@@ -5,26 +5,27 @@ import re
 import numpy as np
 
 from sbsr.inputs.meshes import text
-from sbsr.inputs.meshes.geometry import Mesh, Vertices, damaged
+from sbsr.inputs.meshes.geometry import Mesh, Vertices, check_written, damaged
 from sbsr.inputs.meshes.limits import check_size
+from sbsr.inputs.meshes.scenes import Scene
 from sbsr.inputs.meshes.sources import Source
 
 _HEADER = 84
 _RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 _BATCH = 1 << 15
-_UNWRITTEN = 100  # This many triangles of zeros at the end are a download that never finished.
+_UNWRITTEN = 100  # As many triangles of zeros as `check_written` ever needs to see.
 _MAX_ENDING = 1 << 16
 _REOPENED = re.compile(r"\n[ \t]*(solid|facet|outer loop|(s|so|sol|soli)\Z)")
 
 
-def read(source: Source) -> Mesh:
+def read(source: Source) -> Scene:
     declared = int.from_bytes(source.read(_HEADER)[80:], "little")
     # Binary files may start with "solid" too, so look for the words that follow it.
     is_ascii = source.size != _HEADER + declared * _RECORD.itemsize and re.search(
         r"(?i)outer\s+loop|\n\s*endsolid", text.opening(source, 4096)
     )
     vertices = _ascii(source) if is_ascii else _binary(source, declared)
-    return Mesh(vertices, np.arange(len(vertices), dtype=np.int32).reshape(-1, 3))
+    return Scene(Mesh(vertices, np.arange(len(vertices), dtype=np.int32).reshape(-1, 3)))
 
 
 def _binary(source: Source, declared: int) -> Vertices:
@@ -44,8 +45,7 @@ def _binary(source: Source, declared: int) -> Vertices:
             batch[:] = np.frombuffer(data, _RECORD, len(batch))["corners"]
         while stream.read(_BATCH):  # A zip compares checksums only on reaching the end.
             pass
-    if count >= _UNWRITTEN and not corners[-_UNWRITTEN:].any():
-        raise damaged("ends in zeros where triangles should be")
+    check_written(int(np.cumprod(~corners[::-1][:_UNWRITTEN].any(axis=(1, 2))).sum()), count)
     return corners.reshape(-1, 3)
 
 

@@ -1,7 +1,7 @@
 """3MF, with the production extension and the projects of PrusaSlicer, Bambu Studio and OrcaSlicer."""
 
+import json
 from array import array
-from collections import Counter
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 from xml.parsers import expat
@@ -9,12 +9,15 @@ from xml.parsers import expat
 import numpy as np
 
 from sbsr.errors import MeshError
+from sbsr.inputs.meshes.archives import Zip, open_zip
 from sbsr.inputs.meshes.geometry import Mesh, Vertices, damaged
 from sbsr.inputs.meshes.limits import check_size
-from sbsr.inputs.meshes.scenes import Node
-from sbsr.inputs.meshes.sources import Archive, Source, open_archive
+from sbsr.inputs.meshes.scenes import MILLIMETRES, Node, Object, Scene
+from sbsr.inputs.meshes.skipping import no_model
+from sbsr.inputs.meshes.sources import Source
 
 _SLICER_SETTINGS = ("Metadata/Slic3r_PE_model.config", "Metadata/model_settings.config")
+_PRUSA_PROJECT = "Metadata/PrusaSlicer3_project.json"
 _HARMLESS_EXTENSIONS = ("/production/", "/material/", "/slice/", "/trianglesets/")
 _BLOCK = 1 << 20
 
@@ -39,14 +42,14 @@ class _Element:
         return pairs.get(key)
 
 
-def read(source: Source) -> dict[str, Node]:
-    """What the file says to build, by name."""
-    with open_archive(source) as archive:
+def read(source: Source) -> Scene:
+    """What the file says to build."""
+    with open_zip(source) as archive:
         return _Package(archive).build()
 
 
 class _Package:
-    def __init__(self, archive: Archive) -> None:
+    def __init__(self, archive: Zip) -> None:
         self._archive = archive
         self._objects: dict[str, dict[str, _Element]] = {}
         self._nodes: dict[tuple[str, str], Node] = {}
@@ -64,23 +67,30 @@ class _Package:
             if name in archive
             for settings in _parse(archive.member(name)).find("object")
         }
+        project = json.loads(archive.member(_PRUSA_PROJECT).read()) if _PRUSA_PROJECT in archive else {}
+        self._unprinted = {  # PrusaSlicer 3: each volume is an object of the root part.
+            (self._root, str(volume["id"]))
+            for item in project.get("objects") or ()
+            for volume in item.get("volumes") or ()
+            if volume.get("type", "ModelPart") != "ModelPart"
+        }
 
-    def build(self) -> dict[str, Node]:
-        named = {}
-        uses: Counter[str] = Counter()
-        for item in self._load(self._root).find("build", "item"):
+    def build(self) -> Scene:
+        objects = []
+        model = self._load(self._root)
+        for item in model.find("build", "item"):
             part, number = self._target(item, self._root)
             node = Node([self._node(part, number)], _matrix(item))
-            if not node.triangles:
-                continue
-            settings = self._settings_of(part, number)
-            base = settings.metadata("name") or self._objects[part][number].attributes.get("name")
-            name = base = " ".join((base or "").split()) or f"object {number}"
-            while name in named:
-                uses[base] += 1
-                name = f"{base} ({uses[base] + 1})"
-            named[name] = node
-        return named
+            if node.triangles:
+                objects.append(Object(self._name(part, number), number, node))
+        if not objects and any(file.suffix == ".gcode" for file in self._archive.files()):
+            raise no_model("is a sliced print job", "sliced 3MF")
+        unit = MILLIMETRES.get(model.attributes.get("unit", "millimeter"))
+        return Scene(Node(item.content for item in objects), unit, objects=objects)
+
+    def _name(self, part: str, number: str) -> str:
+        given = self._settings_of(part, number).metadata("name")
+        return " ".join((given or self._objects[part][number].attributes.get("name", "")).split())
 
     def _load(self, part: str) -> _Element:
         model = _parse(self._archive.member(part))
@@ -120,9 +130,11 @@ class _Package:
             if piece.attributes.get("subtype", "normal_part") != "normal_part"
         }
         for component in item.find("components", "component"):
-            if component.attributes["objectid"] not in unprinted:
-                children.append(Node([self._node(*self._target(component, part))], _matrix(component)))
-        return Node(children)
+            if component.attributes["objectid"] in unprinted:
+                continue
+            if (target := self._target(component, part)) not in self._unprinted:
+                children.append(Node([self._node(*target)], _matrix(component)))
+        return Node(children, name=self._name(part, item.attributes["id"]))
 
     def _settings_of(self, part: str, number: str) -> _Element:
         return (self._settings.get(number) if part == self._root else None) or _Element("object", {})
