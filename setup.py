@@ -24,6 +24,14 @@ kernels = Extension(
     extra_compile_args=FLAGS,
     language="c++",
 )
-mesh = Pybind11Extension("sbsr._native.mesh", [(NATIVE / "mesh.cpp").as_posix()], extra_compile_args=FLAGS)
+mesh, shells = (
+    Pybind11Extension(
+        f"sbsr._native.{name}",
+        [(NATIVE / f"{name}.cpp").as_posix()],
+        depends=[(NATIVE / "meshes.hpp").as_posix()],
+        extra_compile_args=FLAGS,
+    )
+    for name in ("mesh", "shells")
+)
 
-setup(ext_modules=[*cythonize([kernels], build_dir="build"), mesh])
+setup(ext_modules=[*cythonize([kernels], build_dir="build"), mesh, shells])

@@ -1,0 +1,32 @@
+"""Collision and lower-detail meshes, known by the names that game engines ask for."""
+
+import re
+
+import numpy as np
+
+from sbsr.inputs.meshes import Geometry
+from sbsr.subject.scene import Mask
+
+_COPY_NUMBER = r"(?:[._ ]?\d+)?$"
+_COLLISION = re.compile(
+    r"(?:^|[:|])(?:UCX|UBX|USP|UCP|MCDCX)_"  # Unreal
+    rf"|(?i:[-_$](?:(?:conv)?colonly|navmesh|occonly|noimp){_COPY_NUMBER})"  # Godot, whose -col is also drawn
+    r"|(?:(?<![A-Za-z])(?i:colli(?:der|sion)s?)|(?<=[a-z])Colli(?:der|sion)s?)"  # Unity, by custom
+    rf"(?i:[_ ]?(?:mesh|hull|box|shape))?{_COPY_NUMBER}|^(?i:colli(?:der|sion))_"
+)
+_LEVEL = re.compile(r"(?:(?<![A-Za-z])(?i:lod)|(?<=[a-z])LOD)[_ ]?(\d{1,2})(?!\d)")
+
+
+def hidden_faces(geometry: Geometry) -> Mask | None:
+    """The faces of parts that an engine would not draw from close by. None if that is none or all of them."""
+    names = {part.name for part in geometry.parts}
+    hidden = {name for name in names if any(_COLLISION.search(step) for step in name.split("/"))}
+    levels = {name: int(found[-1]) for name in names - hidden if (found := _LEVEL.findall(name))}
+    finest = min(levels.values(), default=0)
+    hidden |= {name for name, level in levels.items() if level > finest}
+    if not hidden:
+        return None
+    faces = np.zeros(len(geometry.faces), bool)
+    for part in geometry.parts:
+        faces[part.start : part.stop] = part.name in hidden
+    return None if faces.all() else faces
