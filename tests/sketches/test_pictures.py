@@ -189,7 +189,7 @@ def test_oversized_pictures_are_refused_by_their_header(drawing, side):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"", "empty"), (b"%PDF-1.7", "not a readable"), (b"\0\0\0\x18ftypheic", "HEIC"), (None, "256 MiB")],
+    [(b"", "empty"), (b"%PDF-1.7", "not a readable"), (None, "256 MiB")],
 )
 def test_bad_files_are_named(tmp_path, content, cause):
     path = tmp_path / "bad.png"

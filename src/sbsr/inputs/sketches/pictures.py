@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sbsr.errors import SketchError
+from sbsr.inputs.sketches.phones import MAX_PIXELS, open_giant_jpeg, open_heic
 from sbsr.inputs.sketches.planes import Mask, Planes, erode
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "WEBP", "TIFF", "AVIF")
-MAX_PIXELS = 80_000_000
 MIN_SIDE = 8
 DRAFT_SIDE = 1000  # a JPEG is decoded at the smallest of its built-in scales that is still this long
 WORKING_SIDE = 2048
@@ -39,13 +39,15 @@ def open_picture(data: bytes) -> Image:
     """Read and check a picture's header. Its pixels are decoded when they are first used."""
     from PIL import Image, UnidentifiedImageError
 
-    try:  # Pillow would copy a bare BytesIO to learn its length
-        image = Image.open(io.BufferedReader(io.BytesIO(data)), formats=FORMATS)
+    file = io.BufferedReader(io.BytesIO(data))  # Pillow would copy a bare BytesIO to learn its length
+    try:
+        image = open_heic(data, file) or open_giant_jpeg(data, file) or Image.open(file, formats=FORMATS)
+    except SketchError:
+        raise
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise SketchError(TOO_LARGE) from error
     except UnidentifiedImageError as error:
-        kind = "HEIC photos are not supported" if data[4:11] == b"ftyphei" else "not a readable sketch"
-        raise SketchError(f"{kind}; save it as PNG, JPEG, WebP, SVG or plain JSON") from error
+        raise SketchError("not a readable sketch; save it as PNG, JPEG, WebP, SVG or plain JSON") from error
     except Exception as error:  # Pillow's readers raise many types
         raise SketchError(DAMAGED) from error
     if image.width * image.height > MAX_PIXELS:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 SKETCH_SUFFIXES = frozenset(
     {".png", ".jpg", ".jpeg", ".jfif", ".webp", ".avif", ".gif", ".bmp", ".tif", ".tiff"}
-    | {".pbm", ".pgm", ".ppm", ".svg", ".json", ".ndjson"}
+    | {".heic", ".heif", ".hif", ".pbm", ".pgm", ".ppm", ".svg", ".json", ".ndjson"}
 )
 MAX_BYTES = 256 * 2**20
 MAX_TEXT_BYTES = 16 * 2**20

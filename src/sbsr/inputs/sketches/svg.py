@@ -11,6 +11,8 @@ import numpy as np
 import resvg_py
 
 from sbsr.errors import SketchError
+from sbsr.inputs.sketches.css import apply_styles
+from sbsr.inputs.sketches.hairlines import non_scaling_widths
 from sbsr.inputs.sketches.pictures import open_picture
 from sbsr.inputs.sketches.planes import bounds
 
@@ -28,9 +30,10 @@ def render_svg(data: bytes) -> Image:
     try:
         root = ElementTree.fromstring(data.lstrip())
         _confine(root, MAX_DEPTH)
-        text = ElementTree.tostring(root, encoding="unicode")
-        page = _render(text)
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        apply_styles(root)
+        widths = non_scaling_widths(root, SIDE)
+        page = _render(_text(root, widths, zoom=1))
+    except (ElementTree.ParseError, LookupError, RecursionError, ValueError) as error:
         raise SketchError(f"not a valid SVG ({error}); {CURE}") from error
 
     pixels = np.asarray(page).view(np.uint32)[..., 0]
@@ -42,6 +45,7 @@ def render_svg(data: bytes) -> Image:
     width, height = columns.stop - columns.start, rows.stop - rows.start
     if max(width, height) > SIDE // 2:
         return page
+    text = _text(root, widths, zoom=SIDE / max(width, height))
     return _render(
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{columns.start} {rows.start} {width} {height}">'
         f'<image width="{page.width}" height="{page.height}" '
@@ -64,6 +68,13 @@ def _confine(element: ElementTree.Element, depth: int) -> None:
         element[:] = [ElementTree.Element(element.tag.removesuffix("filter") + "feOffset")]
     for child in element:
         _confine(child, depth - 1)
+
+
+def _text(root: ElementTree.Element, widths: list[tuple[ElementTree.Element, float]], zoom: float) -> str:
+    """The document, with the strokes that do not scale at their width under that magnification."""
+    for element, width in widths:
+        element.attrib |= {"stroke-width": f"{width / zoom:g}", "stroke-dasharray": "none"}
+    return ElementTree.tostring(root, encoding="unicode")
 
 
 def _render(text: str) -> Image:
