@@ -26,7 +26,9 @@ def supports(scene: Scene) -> Clutter | None:
         found.append((_doubts(scene, struts, faces), faces))
         if found[-1][0] < 1:
             break
-    doubts, faces = min(found, key=lambda guess: guess[0], default=(np.inf, scene.all))
+    if not found:
+        return None
+    doubts, faces = min(found, key=lambda guess: guess[0])
     if doubts >= 3 + (scene.face_areas @ faces > 0.4 * scene.areas.sum()):
         return None
     return Clutter(faces, verdict_for(doubts))
