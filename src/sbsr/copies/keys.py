@@ -1,69 +1,65 @@
-"""A model's copy key: invariants of exact integrals over its surface."""
+"""A model's copy key: invariants of exact integrals over its surface, and a summary of its mesh."""
+
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sbsr.copies.layout import KEY_LENGTH
+from sbsr._native import copies as kernels
+from sbsr.copies.layout import EULER, KEY_LENGTH, SHAPE, VERTICES
 from sbsr.inputs.meshes.geometry import Geometry
 
 __all__ = ["KEY_LENGTH", "copy_key"]
 
-_BATCH = 1 << 14
-# Dunavant's six-point rule, which is exact for polynomials of degree four on a triangle.
-_NODES = np.concatenate([a + (1 - 3 * a) * np.eye(3) for a in (0.445948490915965, 0.091576213509771)])
-_WEIGHTS = np.repeat([0.223381589678011, 0.109951743655322], 3)
+_MAX_WELDED = 500_000  # triangles; welding takes about 100 bytes for each
+_CREASE = 0.69  # radians: coarser than any exporter divides a curve, and no angle that designers favour
 
 
 def copy_key(geometry: Geometry) -> NDArray[np.float32]:
-    """`KEY_LENGTH` numbers that do not depend on triangulation, winding, position or rotation."""
-    batches = [geometry.faces[start : start + _BATCH] for start in range(0, len(geometry.faces), _BATCH)]
-    area, centre = 0.0, np.zeros(3)
-    for faces in batches:
-        corners = geometry.vertices[faces].astype(np.float64)
-        areas, _ = _areas_and_normals(corners)
-        area += areas.sum()
-        centre += areas @ corners.mean(1)
-    centre /= area
-    sums = [_integrals(geometry.vertices[faces] - centre) for faces in batches]
-    xx, xxx, rrxx, nn, ddnn, dn, d, twist, swirl = (sum(parts) / area for parts in zip(*sums, strict=True))
-    radius = np.sqrt(np.trace(xx))
-    xx, xxx, rrxx, ddnn = xx / radius**2, xxx / radius**3, rrxx / radius**4 / 2, ddnn / radius**2
-    dn, d, twist, swirl = dn / radius, d / radius, twist / radius, swirl / radius**3
-    skew = np.einsum("iij->j", xxx)
-    spectra = np.linalg.eigvalsh([xx, nn, rrxx, ddnn])
-    vectors = [skew, dn, skew + dn, xx @ skew, nn @ skew, xx @ dn, np.einsum("ijk,jk", xxx, nn)]
-    rounding = abs(geometry.vertices).max() * 2**-23 / radius + 2e-6
-    key = [
-        [radius, geometry.millimetres or 0, rounding],
-        np.sqrt(spectra[0].clip(0)),
+    """The `KEY_LENGTH` numbers that `layout` describes."""
+    radius, rounding, sums = kernels.integrals(geometry.vertices, geometry.faces)
+    key = np.full(KEY_LENGTH, np.nan, np.float32)
+    key[: SHAPE.start] = radius, geometry.millimetres or 0, rounding, len(geometry.faces)
+    key[SHAPE.start : VERTICES.start] = _surface_invariants(sums)
+    if len(geometry.faces) <= _MAX_WELDED:
+        with suppress(ValueError):  # Welding leaves nothing of specks that lie far apart.
+            surface = kernels.Surface(geometry.vertices, geometry.faces)
+            key[VERTICES] = _vertex_invariants(surface.points())
+            key[EULER:] = surface.topology(_CREASE)
+    return key
+
+
+def _surface_invariants(sums: NDArray[np.float64]) -> NDArray[np.float64]:
+    """SHAPE and HAND, from the fields of the kernel's `Integrals`.
+
+    They are eigenvalues, norms and contractions. Unlike moments along principal axes, these stay continuous
+    where axes are degenerate, and they move in proportion to a small change even in a symmetric part.
+    """
+    area = sums[-2]
+    means = sums / area
+    tensors, dn, distance = means[:81].reshape(9, 3, 3), means[81:84], means[-1]
+    tensors[2] /= 2  # This brings the fourth moments to the range of the others.
+    xx, nn, rrxx, ddnn = tensors[:4]
+    xxx = tensors[6:]
+    spectra = np.linalg.eigvalsh(tensors[:4])
+    skew = xxx.trace()
+    vectors = np.array([skew, dn, skew + dn, xx @ skew, nn @ skew, xx @ dn, xxx.reshape(3, 9) @ nn.ravel()])
+    parts = [
+        np.sqrt(abs(spectra[0])),
+        [np.log(area) / 2, distance, np.sqrt(np.vdot(xxx, xxx)), np.vdot(xx, nn), np.vdot(xx, ddnn)],
         spectra[1:].ravel(),
-        np.linalg.norm(vectors, axis=1),
-        [np.log(area / radius**2) / 2, d, np.linalg.norm(xxx), np.vdot(xx, nn), np.vdot(xx, ddnn)],
-        np.einsum("aij,bij->ab", [twist, swirl], [xx, nn, xx @ xx, rrxx]).ravel(),
+        np.sqrt((vectors * vectors).sum(1)),
+        (tensors[4:6].reshape(2, 9) @ np.array([xx, nn, xx @ xx, rrxx]).reshape(4, 9).T).ravel(),
     ]
-    return np.concatenate(key).astype(np.float32)
+    return np.concatenate(parts)
 
 
-def _areas_and_normals(corners: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    lengths = np.linalg.norm(normals, axis=1)
-    return lengths / 2, normals / np.maximum(lengths, 1e-300)[:, None]
-
-
-def _integrals(corners: NDArray[np.float64]) -> list[NDArray[np.float64]]:
-    areas, n = _areas_and_normals(corners)
-    x = (_NODES @ corners).reshape(-1, 3)
-    wx = x * np.outer(areas, _WEIGHTS).reshape(-1, 1)
-    d = (n * corners[:, 0]).sum(1)
-    wn = n * areas[:, None]
-    return [
-        wx.T @ x,
-        (wx.T @ (x[:, :, None] * x[:, None]).reshape(-1, 9)).reshape(3, 3, 3),
-        (wx.T * (x * x).sum(1)) @ x,
-        wn.T @ n,
-        (wn.T * d**2) @ n,
-        d @ wn,
-        areas @ abs(d),
-        wn.T @ np.cross(corners.mean(1), n),
-        wx.T @ np.cross(x, (n * d[:, None]).repeat(6, 0)),
-    ]
+def _vertex_invariants(points: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The principal spreads and two higher moments, about the points' own mean and in their own radius."""
+    weights = np.full(len(points), 1 / len(points))
+    points = points - weights @ points
+    squares = (points * points) @ np.ones(3)
+    variance = weights @ squares
+    spreads = np.sqrt(abs(np.linalg.eigvalsh(points.T @ points / (len(points) * variance))))
+    skew = np.linalg.norm((weights * squares) @ points) / variance**1.5
+    return np.array([*spreads, skew, np.log(weights @ squares**2 / variance**2) / 4])

@@ -3,31 +3,60 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sbsr.copies.layout import HAND, ROUNDING, SHAPE
+from sbsr.copies import layout
 
-_INVARIANTS = slice(SHAPE.start, HAND.stop)
-_SORTED = 22  # The area over the squared radius, which varies most between models.
-_MAX_ROUNDING = 1e-4
+Keys = NDArray[np.float32]
+
+_REACH = np.float32(
+    4e-3
+)  # Splitting bent quads the other way moves a game model's key by up to half of this.
+_NOISE = 4e-6  # what float32 leaves of an invariant, after a scene's transforms
+_MAX_NOISE = 3e-4
 
 
 class KeyTable:
     """Finds the copies of a model among (n, KEY_LENGTH) keys. A row of NaN is a model with no key."""
 
-    def __init__(self, keys: NDArray[np.float32]) -> None:
+    def __init__(self, keys: Keys) -> None:
         self._keys = keys
-        column = np.ascontiguousarray(keys[:, _SORTED])
-        self._order = np.argsort(column)
-        self._sorted = column[self._order]
+        # Two invariants leave only a few rows to be compared in full.
+        areas, spreads = keys[:, layout.AREA].copy(), keys[:, layout.SPREADS.stop - 1].copy()
+        self._order = np.argsort(areas)
+        self._areas, self._spreads = areas[self._order], spreads[self._order]
 
     def copies(self, position: int) -> NDArray[np.intp]:
         """The positions, in order, of the other models that are the same as this one or scaled from it."""
         key = self._keys[position]
-        if np.isnan(key[_SORTED]):
-            return np.empty(0, np.intp)
-        reach = np.float32(6 * _MAX_ROUNDING)
-        start, stop = self._sorted.searchsorted([key[_SORTED] - reach, key[_SORTED] + reach])
-        near = self._order[start:stop]
-        keys = self._keys[near]
-        tolerance = 3 * np.minimum(keys[:, ROUNDING] + key[ROUNDING], 2 * _MAX_ROUNDING)
-        alike = abs(keys[:, _INVARIANTS] - key[_INVARIANTS]).max(1) <= tolerance
-        return np.sort(near[alike & (near != position)])
+        area, spread = key[layout.AREA], key[layout.SPREADS.stop - 1]
+        start, stop = self._areas.searchsorted(area - _REACH), self._areas.searchsorted(area + _REACH)
+        near = self._order[start:stop][abs(self._spreads[start:stop] - spread) <= _REACH]
+        if len(near) > 1:
+            near = near[(abs(self._keys[near, layout.SHAPE] - key[layout.SHAPE]) <= _REACH).all(1)]
+        if len(near) <= 1:  # the model itself
+            return near[:0]
+        near = np.sort(near[near != position])
+        return near[_are_copies(key, self._keys[near])]
+
+
+def _are_copies(key: Keys, others: Keys) -> NDArray[np.bool_]:
+    gaps = abs(others - key)
+    shape, hand = gaps[:, layout.SHAPE].max(1), gaps[:, layout.HAND].max(1)
+    noise = np.minimum(_NOISE + 2 * (others[:, layout.ROUNDING] + key[layout.ROUNDING]), _MAX_NOISE)
+    # A hole, however small, changes the topology. Comparisons with NaN, where that is unknown, are false.
+    holed = (gaps[:, layout.EULER] > 0) | (gaps[:, layout.PATCHES] > 0)
+    # But so can rounding, in a mesh with slivers, so that is forgiven where the shape has barely moved.
+    equal = shape <= np.where(holed, noise / 8, noise)
+    # The same vertices, with bent quads split along their other diagonals.
+    resplit = (gaps[:, layout.TRIANGLES] == 0) & (gaps[:, layout.VERTICES].max(1) <= noise)
+    # The same faces and edges, with curves divided otherwise, as in a STEP file and its STL. A change of 3% in
+    # any length fails either the bound on the spreads or that on the faceting.
+    remeshed = (
+        (shape <= 1e-3)
+        & ~holed
+        & (gaps[:, layout.CREASES] <= 1e-3 * key[layout.CREASES])
+        & (gaps[:, layout.SPREADS] <= 1e-3 * key[layout.SPREADS]).all(1)
+        & (gaps[:, layout.FACETING] > 0.04 * key[layout.FACETING] + 1e-3)
+    )
+    # A mirror image differs in handedness by more than it does in shape.
+    result: NDArray[np.bool_] = (equal | resplit | remeshed) & (hand <= shape + noise / 4)
+    return result
