@@ -24,14 +24,14 @@ kernels = Extension(
     extra_compile_args=FLAGS,
     language="c++",
 )
-mesh, shells = (
+mesh, shells, copies = (
     Pybind11Extension(
         f"sbsr._native.{name}",
         [(NATIVE / f"{name}.cpp").as_posix()],
-        depends=[(NATIVE / "meshes.hpp").as_posix()],
+        depends=[path.as_posix() for path in (NATIVE / "meshes.hpp", *sorted(NATIVE.glob(f"{name}/*.hpp")))],
         extra_compile_args=FLAGS,
     )
-    for name in ("mesh", "shells")
+    for name in ("mesh", "shells", "copies")
 )
 
-setup(ext_modules=[*cythonize([kernels], build_dir="build"), mesh, shells])
+setup(ext_modules=[*cythonize([kernels], build_dir="build"), mesh, shells, copies])

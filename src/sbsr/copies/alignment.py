@@ -41,7 +41,9 @@ def best_poses(fixed: Shape, moving: Shape, scale: float, floor: float) -> Reals
 
 def polished(fixed: Shape, moving: Shape, pose: Reals, floor: float, scaling: bool) -> Reals:
     """The pose fitted as closely as it can be, with its scale too if `scaling`."""
-    return kernels.refine(fixed.surface, moving.samples[:384], pose, 8, _REACH / 4, floor / 4, scaling)[0].ravel()
+    return kernels.refine(fixed.surface, moving.samples[:384], pose, 8, _REACH / 4, floor / 4, scaling)[
+        0
+    ].ravel()
 
 
 def turn_of(pose: Reals) -> Reals:

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -25,6 +25,9 @@ from sbsr.search.results import Hit, Info, Model
 from sbsr.search.selection import select
 from sbsr.store.arrays import checksum
 from sbsr.store.snapshot import CHECK_BUDGET, Snapshot, latest, verify
+
+if TYPE_CHECKING:
+    from sbsr.search.duplicates import Duplicate, Progress
 
 BATCH = 8
 """The most queries that a thread takes at once. Handing over one at a time costs a tenth of a quick one."""
@@ -106,6 +109,16 @@ class IndexReader:
         catalogue = self._catalogue
         absent = {path for path in set(catalogue.paths) if path and not os.path.isfile(path)}  # noqa: PTH113
         return [catalogue.model(position) for position, path in enumerate(catalogue.paths) if path in absent]
+
+    def duplicates(self, *, progress: Progress | None = None) -> list[tuple[Duplicate, ...]]:
+        """Groups in which each model but the first is the same as it, or scaled, mirrored or revised.
+
+        Every verdict is reached on the files as they are now, so a model whose file cannot be read is left
+        out. Nothing is changed or deleted. `progress(done, total)` counts comparisons; the total may grow.
+        """
+        from sbsr.search.duplicates import find_duplicates
+
+        return find_duplicates(self._catalogue, progress)
 
     def thumbnail(self, id: str) -> bytes:
         """A small picture of a model, as a WebP file."""
