@@ -7,8 +7,11 @@ import numpy as np
 import pytest
 import trimesh
 
+from sbsr.indexing import zips
 from sbsr.inputs.meshes import MESH_SUFFIXES, read_models, walk
+from sbsr.inputs.meshes.files import read_part
 from tests.meshes import samples
+from tests.meshes.scene_samples import ARCHIVES
 
 WRITERS = {
     "binary.stl": lambda mesh: mesh.export(file_type="stl"),
@@ -59,3 +62,20 @@ def test_shrec13_models(benchmark):
     paths = [file.path for file in walk(Path(os.environ["SBSR_DATA"], "shrec13-models"), MESH_SUFFIXES).files]
     benchmark.extra_info["files"] = len(paths)
     assert benchmark.pedantic(count_triangles, paths, rounds=1)
+
+
+@pytest.mark.parametrize("name", ["set.zip", "set.tgz", "set.7z"])
+@pytest.mark.parametrize("files", [20, 80])
+@pytest.mark.parametrize("shared", [False, True], ids=["whole", "in parts"])
+def test_archive(benchmark, tmp_path, monkeypatch, name, files, shared):
+    """Files of 1 MB. Sharing a solid archive should cost the same multiple of one pass at every size."""
+    monkeypatch.setattr(zips.workers, "call", lambda function, path, time_limit: function(path))
+    triangles = trimesh.creation.icosphere(5).triangles
+    path = tmp_path / name
+    path.write_bytes(ARCHIVES[name]({f"{i}.stl": samples.stl(triangles * (i + 1)) for i in range(files)}))
+
+    def count():
+        runs = [read_part(path, part) for part in zips.zip_parts(path)] if shared else [read_models(path)]
+        return sum(len(model.faces) for run in runs for _, model in run)
+
+    assert benchmark.pedantic(count, rounds=1) == files * len(triangles)

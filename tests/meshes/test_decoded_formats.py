@@ -50,10 +50,10 @@ def test_without_the_extra_it_is_skipped(write, monkeypatch, name):
     assert isinstance(error, SkippedError) and f".[{extra}]" in error.cure
 
 
-def test_fbx_states_its_unit_and_up_axis(read):
+def test_fbx_keeps_its_unit_and_is_turned_y_up(read):
     geometry = read("box.fbx", samples.fbx(unit=2.54, up=2, name="UCX_Box", moved=(1, 0, 0)))
-    assert bounds(geometry) == [[1, 0, 0], [2.5, 2, 3]]
-    assert (geometry.millimetres, geometry.up, geometry.parts) == (25.4, (0, 0, 1), (("UCX_Box", 0, 12),))
+    assert bounds(geometry) == [[1, 0, -2], [2.5, 3, 0]]
+    assert (geometry.millimetres, geometry.up, geometry.parts) == (25.4, (0, 1, 0), (("UCX_Box", 0, 12),))
 
 
 def test_fbx_with_only_a_skeleton_is_skipped(write):

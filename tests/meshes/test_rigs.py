@@ -141,8 +141,10 @@ def test_fbx_skin_follows_its_joints_and_not_its_node(read):
     for _ in range(20):  # ufbx miscounts references if it is used in other ways.
         geometry = read("rig.fbx", scene_samples.fbx(objects, connections, unit=100, up=2, moved=(60, 0, 0)))
     gc.collect()
-    assert geometry.vertices == pytest.approx(BOX * [1, 1, 5 / 3]) and len(geometry.faces) == len(FACES)
-    assert (geometry.millimetres, geometry.up, geometry.parts) == (1000, (0, 0, 1), (("Box", 0, 12),))
+    assert geometry.vertices == pytest.approx(BOX[:, [0, 2, 1]] * [1, 5 / 3, -1]) and len(
+        geometry.faces
+    ) == len(FACES)
+    assert (geometry.millimetres, geometry.up, geometry.parts) == (1000, (0, 1, 0), (("Box", 0, 12),))
 
 
 def test_usd_skin_follows_its_joints(read):

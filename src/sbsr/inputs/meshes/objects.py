@@ -67,7 +67,7 @@ class Moments:
     def number(self, step: float) -> int:
         """Six digits from these moments, rounded to steps of this relative size."""
         sizes = np.log([self.area, *(self.spreads + self.spreads[2] / 1000)]) / step
-        hand = next((int(np.sign(value)) for value in self.handedness if abs(value) > _SAME / 100), 0)
+        hand = next((int(np.sign(value)) for value in self.handedness if abs(value) > _SAME / 200), 0)
         key = [self.triangles, hand, *np.rint(sizes).astype(int).tolist()]
         return 100_000 + xxh3_64_intdigest(str(key).encode()) % 900_000
 

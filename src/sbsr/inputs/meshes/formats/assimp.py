@@ -12,7 +12,7 @@ from sbsr.inputs.meshes.scenes import Node
 
 
 def decode(data: bytes, suffix: str, kind: str) -> list[Node | Mesh]:
-    """What lies under the root node. The root itself only turns a Z-up file to Assimp's Y-up.
+    """What lies under the root node. The root itself only turns the file's axes to Assimp's.
 
     The caller checks that `data` is of this format: Assimp would go on to try others, which follow paths.
     """

@@ -1,4 +1,4 @@
-"""FBX, ASCII and binary: through Assimp or, with a skin or blend shapes, through ufbx."""
+"""FBX, ASCII and binary: through Assimp or, with a skin or blend shapes, through ufbx. It comes out Y-up."""
 
 import re
 import struct
@@ -10,11 +10,12 @@ from sbsr.inputs.meshes.formats import assimp
 from sbsr.inputs.meshes.formats.extras import require
 from sbsr.inputs.meshes.geometry import damaged
 from sbsr.inputs.meshes.polygons import triangulate
-from sbsr.inputs.meshes.scenes import Node, Scene
+from sbsr.inputs.meshes.scenes import Y_UP, Node, Scene
 from sbsr.inputs.meshes.sources import Source
 
 _BINARY = b"Kaydara FBX Binary"
 _DEFORMERS = (b"\x01SubDeformer", b'"SubDeformer::')  # How the two encodings name a joint or a blend shape.
+_FROM_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 _SETTINGS_BYTES = 1 << 20  # The global settings follow the header, which may hold a thumbnail.
 
 
@@ -27,19 +28,23 @@ def read(source: Source) -> Scene:
     if b"Vertices" not in data and b"Connections" in data:
         return Scene(Node([]))  # An animation. Assimp would draw its bones.
     rigged = any(mark in data for mark in _DEFORMERS)
-    root = Node(_posed(data) if rigged else assimp.decode(data, ".fbx", "FBX"))
-    x, y, z = np.eye(3)[int(_setting(data, b"UpAxis"))] * _setting(data, b"UpAxisSign") + 0
-    return Scene(root, 10 * _setting(data, b"UnitScaleFactor"), (float(x), float(y), float(z)))
+    turn = np.diag([0.0, 0, 0, 1])  # From the file's axes to right, up and front.
+    for row, axis in enumerate((b"CoordAxis", b"UpAxis", b"FrontAxis")):
+        turn[row, int(_setting(data, axis, row))] = np.sign(_setting(data, axis + b"Sign"))
+    if not np.linalg.det(turn):  # Some writers state only the up axis, or nonsense.
+        turn = _FROM_Z_UP if turn[1, 2] else np.eye(4)
+    root = Node(_posed(data) if rigged else assimp.decode(data, ".fbx", "FBX"), turn)
+    return Scene(root, 10 * _setting(data, b"UnitScaleFactor"), Y_UP)
 
 
-def _setting(data: bytes, name: bytes) -> float:
-    """One of the global settings, which assimp_py does not pass on. Their defaults are all 1."""
+def _setting(data: bytes, name: bytes, default: float = 1) -> float:
+    """One of the global settings, which assimp_py does not pass on."""
     head = data[:_SETTINGS_BYTES]
     if not data.startswith(_BINARY):
         found = re.search(rb'"%s"\s*,(?:\s*"[^"]*"\s*,)+\s*([-+.\deE]+)' % name, head)
-        return float(found[1]) if found else 1
+        return float(found[1]) if found else default
     if not (found := re.search(rb"\0\0\0%sS" % name, head)):
-        return 1
+        return default
     at = found.end() - 1
     while head[at : at + 1] == b"S":  # Its type and flags, as counted strings, come before its value.
         at += 5 + int.from_bytes(head[at + 1 : at + 5], "little")
