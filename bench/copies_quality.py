@@ -2,7 +2,7 @@
 
     python -m bench.copies_quality [--parts 1000]
 
-Each part gets one planted copy of each of two sorts, and four near misses, all turned at random. Everything is
+Each part gets two planted copies of different sorts, and four near misses, all turned at random. All are
 then grouped as one collection. The near misses are also compared with their part directly, so that none is
 kept apart merely by being left off a shortlist.
 """

@@ -2,9 +2,9 @@
 // rotation or reflection, a shift and a scale, which together take the `moving` surface onto the `fixed` one.
 #include <pybind11/stl.h>
 
-#include "congruence.hpp"
-#include "facets.hpp"
-#include "fitting.hpp"
+#include "copies/congruence.hpp"
+#include "copies/facets.hpp"
+#include "copies/fitting.hpp"
 
 namespace {
 

@@ -66,7 +66,7 @@ def _tolerance(first: Shape, other: Shape) -> float:
 def _ratio(first: Shape, other: Shape) -> float:
     """The radius of `other` over that of `first`.
 
-    Numbers without a unit are read as millimetres or in the other file's unit, whichever brings the two nearer.
+    Numbers without a unit are read as millimetres or in the other file's unit, whichever is the nearer.
     """
     stored = other.radius / first.radius
     physical = stored * (other.millimetres or 1) / (first.millimetres or 1)

@@ -1,4 +1,4 @@
-"""Groups of copies and revisions. Every member is compared with its group's first, so likeness never chains."""
+"""Groups of copies and revisions. Each member is compared with its group's first, so none chain."""
 
 from collections.abc import Callable, Iterable
 
@@ -16,8 +16,8 @@ Compare = Callable[[list[Pair], bool], Iterable[Relation | None]]
 Groups = dict[int, dict[int, Relation]]
 """Each group's first model, and how each other member is related to it."""
 
-# Distances between keys. Rounding parts copies by less than the first radius. The later ones sort out models that
-# are alike but not equal, such as labels with other lettering.
+# Distances between keys. Rounding parts copies by less than the first radius. The later ones sort out
+# models that are alike but not equal, such as labels with other lettering.
 _EQUAL = (3e-4, 2e-5, 2e-6)
 _REMESHED = 0.03
 _REVISED = 0.12
@@ -93,8 +93,8 @@ def _joins(groups: Groups, copies: list[Pair], count: int) -> list[Pair]:
 def _add_revisions(groups: Groups, revisions: list[tuple[int, int, Relation]]) -> None:
     """Let each lone model join the first group that it is related to.
 
-    A model that has copies stays with them. In another group they would all be "revised", and nothing would say
-    that they are the same.
+    A model that has copies stays with them. In another group they would all be "revised", and nothing would
+    say that they are the same.
     """
     for first, other, relation in revisions:
         if first not in groups or other not in groups:

@@ -48,8 +48,8 @@ def _are_copies(key: Keys, others: Keys) -> NDArray[np.bool_]:
     equal = shape <= np.where(holed, noise / 8, noise)
     # The same vertices, with bent quads split along their other diagonals.
     resplit = (gaps[:, layout.TRIANGLES] == 0) & (gaps[:, layout.VERTICES].max(1) <= noise)
-    # The same faces and edges, with curves divided otherwise, as in a STEP file and its STL. A change of 3% in
-    # any length fails either the bound on the spreads or that on the faceting.
+    # The same faces and edges, with curves divided otherwise, as in a STEP file and its STL. A change of 3%
+    # in any length fails either the bound on the spreads or that on the faceting.
     remeshed = (
         (shape <= 1e-3)
         & ~holed
