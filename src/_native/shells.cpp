@@ -28,29 +28,28 @@ std::vector<int32_t> weld(const Vertex* vertices, size_t count, std::vector<Poin
     return places;
 }
 
-// A checksum of a face's directed edges. An edge and its reverse cancel, so a closed surface sums to 0.
+// A checksum of a face's edges. Over a closed surface each edge comes twice, and the XOR of them all is 0.
 uint64_t boundary(Face face) {
-    auto hash = [](int32_t corner) { return mix(mix(corner + 1)) >> 1; };
-    const uint64_t a = hash(face[0]), b = hash(face[1]), c = hash(face[2]);
-    return (a - b) * (b - c) * (c - a);  // = -[ab(a - b) + bc(b - c) + ca(c - a)]
+    auto hash = [&](int i, int j) { return mix(mix(edge_key(face[i], face[j]))); };
+    return hash(0, 1) ^ hash(1, 2) ^ hash(2, 0);
 }
 
 // Gives its own points to each solid that is listed whole at the start or the end of the faces, or after or
 // before such solids. A convex hull shares its vertices with its model, and would be one shell with it.
 void detach_solids(std::vector<Point>& points, std::vector<Face>& faces) {
     uint64_t total = 0, sum = 0;
-    for (Face face : faces) total += boundary(face);
+    for (Face face : faces) total ^= boundary(face);
     std::vector<size_t> ends;
-    auto has_volume = [&](size_t start, size_t stop) {  // A two-sided sheet is closed too.
+    auto has_volume = [&](size_t start, size_t stop) {  // A two-sided polygon is closed too.
         double volume = 0, scale = 0;
         for (size_t i = start; i < stop && stop - start <= 64; i++) {
             const Point arm = points[faces[i][0]] - points[faces[start][0]], normal = doubled_area(points.data(), faces[i]);
-            volume += dot(arm, normal), scale += length(arm) * length(normal);
+            volume += std::abs(dot(arm, normal)), scale += length(arm) * length(normal);
         }
-        return stop - start > 64 || std::abs(volume) > 1e-3 * scale;
+        return stop - start > 64 || volume > 1e-3 * scale;
     };
     for (size_t i = 0, start = 0; i < faces.size(); i++) {
-        sum += boundary(faces[i]);
+        sum ^= boundary(faces[i]);
         if (sum != 0 && sum != total) continue;
         if (has_volume(start, i + 1)) {
             if (start > (ends.empty() ? 0 : ends.back())) ends.push_back(start);

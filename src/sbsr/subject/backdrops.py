@@ -19,6 +19,8 @@ _MAX_SHELLS = 12
 """A room's six sides and a few more. A floor of many tiles is found as a base."""
 _LARGER = 1.25
 """The least ratio of a backdrop's diagonal to the model's. A floor smaller than that is found as a base."""
+_LEAST_AREA = 0.2
+"""As a share of the squared diagonal. A square has 0.5, and one that is four times as long 0.24."""
 _SAMPLES = 128
 
 
@@ -28,15 +30,20 @@ def backdrops(scene: Scene) -> Clutter | None:
     diagonals = scene.diagonals[order]
     shapes: list[Backdrop] = []
     for count in (np.flatnonzero(diagonals[:-1] > _LARGER * diagonals[1:]) + 1).tolist():
-        for shell in order[len(shapes) : count].tolist():
-            if not scene.areas[shell]:
-                return None
+        # Most models have a largest part, and most are told from a backdrop by their boxes alone.
+        largest, following = order[:count], order[count:]
+        if (scene.areas[largest] < _LEAST_AREA * diagonals[:count] ** 2).any():
+            return None
+        main = following[scene.details[following] >= 0.3 * scene.details[following].max()]
+        if diagonals[count - 1] < _LARGER * lengths(scene.highs[main].max(0) - scene.lows[main].min(0)):
+            continue
+        for shell in largest[len(shapes) :].tolist():
             shapes.append(Backdrop(scene, shell))
             if not shapes[-1].is_plain:
                 return None
         rest = scene.all.copy()
-        rest[order[:count]] = False
-        if not scene.areas @ rest:
+        rest[largest] = False
+        if scene.face_counts @ rest < 12 or not scene.areas @ rest:
             return None
         model = Model(scene, rest)
         if diagonals[count - 1] < _LARGER * model.diagonal or not len(model.points):
@@ -73,7 +80,7 @@ class Backdrop:
         self.normal: Doubles = directions[:, 2]
         self.heights = points @ self.normal
         self.is_flat = strengths[2] > 0.7 * len(points) and np.ptp(self.heights) < 0.6 * self.width
-        self.is_convex = outermost(self.samples, points, 0.01 * self.width).mean() > 0.95
+        self.is_convex = not self.is_flat and outermost(self.samples, points, 0.01 * self.width).mean() > 0.95
         # Thick walls are not convex, but have few faces.
         self.is_plain = self.is_flat or self.is_convex or scene.face_counts[shell] <= 100
 
@@ -98,6 +105,7 @@ class Backdrop:
         breadth = narrow / model.diagonal
         facing = np.abs(normals @ up)
         is_planar = ((facing > PARALLEL) | (facing < 0.02)).mean() > 0.95
+        thickness = np.ptp(local[:, 2]) if is_planar else thickness  # A tile may have no underside.
         is_sheet = thickness < 0.002 * self.width and facing.min() > 0.3
         is_terrain = not is_planar and scene.face_counts[self.shell] >= 100 and facing.min() > 0.3
         upright = up[1:].max() > 0.95 or scene.is_usual(up)
@@ -111,7 +119,7 @@ class Backdrop:
             not is_sheet and breadth < 1.5,
             not is_sheet and heights.max() < 2 * thickness,
             2 * (breadth < 0.6) + (breadth < 0.9),
-            wide > 1.8 * narrow,
+            (wide > 1.8 * narrow) * (1 if is_sheet else 2),
             np.abs(frame[:2] @ (points.mean(0) - model.centre)).max() > 0.33 * narrow,
             model.face_count < max(48, scene.face_counts[self.shell] * (not is_sheet)),
             2 * model.is_scattered,
@@ -129,18 +137,19 @@ class Backdrop:
         own, other = (((centre - points) * normals).sum(1) for centre in (points.mean(0), model.centre))
         if (own * other > 0).mean() < (0.95 if self.is_convex else 0.7):
             return np.inf
-        # The model stands on one side at most. Fittings lie on several, or are sunk in one.
-        if (np.abs(other) < 0.5 * model.diagonal).mean() > 0.5 or (model.is_scattered and not self.is_convex):
+        # A model keeps clear of most of its surroundings. Fittings lie along their body.
+        near = (lengths(points - model.centre) < 0.5 * model.diagonal).mean()
+        if near > 0.25 or (model.is_scattered and not self.is_convex):
             return np.inf
         ratio = scene.diagonals[self.shell] / model.diagonal
-        faces_model = (other > 0).mean() > 0.9
+        is_solid = (other > 0).mean() < 0.9 and lengths(normals.mean(0)) < 0.25  # A dome faces inwards.
         in_middle = (np.abs(low + high - 2 * model.centre) < 0.4 * (high - low)).sum() >= 2 and (
             high - model.centre > 0.2 * (high - low)
         ).all()
         doubts = [
             not self.is_convex,
-            not faces_model and ratio < 5,
-            not faces_model and not in_middle,
+            is_solid and ratio < 5,
+            is_solid and not in_middle,
             ratio < 2.2,
             model.face_count < 48,
             model.is_scattered,

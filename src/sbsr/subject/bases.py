@@ -1,5 +1,7 @@
 """Bases, rafts, brims and small or tiled floors: a flat layer at the bottom, wider than what stands on it."""
 
+from functools import cached_property
+
 import numpy as np
 
 from sbsr.subject.contours import Contours
@@ -7,28 +9,26 @@ from sbsr.subject.scene import PARALLEL, Clutter, Doubles, Mask, Scene, Verdict,
 
 _THICKEST = 0.45
 """Of a base, as a share of its width."""
-_BRIM = 0.025
-"""The most that a brim or raft is thick, as a share of the file's size."""
+_THIN = 0.025
+"""The most that a raft is thick, as a share of the scene's size."""
+_BRIM = 0.01
+"""The same for a brim, which is a layer or two of a print."""
 _CONTACT = 0.0008
-"""Heights this near, as a share of the file's size, are one. It is less than a print's first layer."""
+"""Heights this near, as a share of the scene's size, are one. It is less than a print's first layer."""
 
 
 def bases(scene: Scene) -> Clutter | None:
     points, normals = scene.samples
-    verticals = scene.verticals
-    heights, facing = verticals @ points.T, np.abs(verticals @ normals.T)
-    ups, facing = np.concatenate([verticals, -verticals]), np.concatenate([facing, facing])
-    lifts = np.concatenate([heights, -heights])
+    ups = np.concatenate([scene.verticals, -scene.verticals])
+    lifts, facing = ups @ points.T, np.abs(ups @ normals.T)
     lifts -= lifts.min(1)[:, None]
     level, lowest = facing > PARALLEL, lifts < _CONTACT * scene.size
     # A base has a flat sole, if only a rim, and a top. Each is some hundredths of the surface.
     soles = (level & lowest).sum(1)
-    tops = (
-        (facing > 0.8) & ~lowest & (lifts < np.minimum(0.7 * lifts.max(1), _THICKEST * scene.size)[:, None])
-    )
+    tops = (facing > 0.8) & ~lowest & (lifts < np.minimum(0.7 * lifts.max(1), _THICKEST * scene.size)[:, None])
     found = [_mat(scene)]
-    for end in np.flatnonzero((soles >= 0.01 * len(points)) & (tops.sum(1) >= np.maximum(0.3 * soles, 5))):
-        found.append(_base(scene, ups[end], lifts[end], tops[end], level[end]))
+    for end in np.flatnonzero((soles >= 0.01 * len(points)) & (tops.sum(1) >= np.maximum(0.2 * soles, 5))):
+        found.append(_base(scene, ups[end], lifts[end], _top_heights(scene, lifts[end], tops[end], level[end])))
     return max(filter(None, found), key=lambda base: base.verdict, default=None)
 
 
@@ -37,128 +37,159 @@ def _mat(scene: Scene) -> Clutter | None:
     shell = int(scene.areas.argmax())
     extents = scene.highs[shell] - scene.lows[shell]
     axis = int(extents.argmin())
-    if extents[axis] > _CONTACT * scene.size or not axis or scene.areas.sum() < 1.1 * scene.areas[shell]:
+    if extents[axis] > _CONTACT * scene.size or not axis or scene.areas.sum() < 1.02 * scene.areas[shell]:
         return None
     low, high = scene.box(~scene.only(shell))
     margins = np.delete(np.minimum(low - scene.lows[shell], scene.highs[shell] - high), axis)
     if low[axis] < scene.lows[shell, axis] - 0.03 * scene.size or margins.min() < 0.01 * scene.size:
         return None
-    return scene.clutter(
-        scene.only(shell), Verdict.LIKELY if high[axis] - low[axis] > 0.1 * scene.size else Verdict.POSSIBLE
-    )
+    stands = high[axis] - low[axis] > 0.1 * scene.size
+    return scene.clutter(scene.only(shell), Verdict.LIKELY if stands else Verdict.POSSIBLE)
 
 
-def _base(scene: Scene, up: Doubles, lifts: Doubles, tops: Mask, level: Mask) -> Clutter | None:
-    """The arguments after `up` describe the scene's samples."""
-    contact, usual = _CONTACT * scene.size, scene.is_usual(up)
+def _top_heights(scene: Scene, lifts: Doubles, tops: Mask, level: Mask) -> list[tuple[float, float]]:
+    """The least and greatest height of the lowest two flat steps, or else of one sculpted top."""
+    contact = _CONTACT * scene.size
     flats = np.sort(lifts[tops & level])
-    # The lowest two heights that several samples share, for a base may be stepped.
     shared = flats[3:][flats[3:] - flats[:-3] < contact].tolist()
-    spans = [(top, top) for i, top in enumerate(shared) if not i or top - shared[i - 1] > contact][:2]
-    if not spans and usual:  # A sculpted top.
-        rough = np.sort(lifts[tops])
-        rough = rough[rough < 2 * rough[len(rough) // 8]]
-        spans = [(0.7 * rough[0], rough[-1])]
-    frame, upright = frame_of(up), up[1:].min() > -PARALLEL
-    places = scene.samples.points @ frame[:2].T
-    for under, over in reversed(spans):
-        above = lifts > over + contact
-        upper, lower = places[above], places[~above]
-        if len(upper) < 2:
-            continue
-        low, high = lower.min(0), lower.max(0)
+    if shared:
+        return [(top, top) for i, top in enumerate(shared) if not i or top - shared[i - 1] > contact][:2]
+    rough = np.sort(lifts[tops])
+    rough = rough[rough < 2 * rough[len(rough) // 8]]
+    return [(0.7 * rough[0], rough[-1])]
+
+
+def _base(scene: Scene, up: Doubles, lifts: Doubles, tops: list[tuple[float, float]]) -> Clutter | None:
+    """`lifts` are the heights of the scene's samples over the lowest of them."""
+    (points, normals), frame, usual = scene.samples, frame_of(up), scene.is_usual(up)
+    places, bottom = frame[:2] @ points.T, float(points[lifts.argmin()] @ up)
+    best: tuple[_Layer, Verdict] | None = None
+    previous = 0.0
+    for under, over in tops:
+        within, previous = under - 0.4 * (under - previous), over
+        above = lifts > over + _CONTACT * scene.size
+        upper, lower = places[:, above], places[:, ~above]
+        if upper.shape[1] < 2:
+            break
+        low, high = lower.min(1), lower.max(1)
         width = (high - low).max()
-        margin = float(np.minimum(upper.min(0) - low, high - upper.max(0)).min() / width)
-        if width < max(over / (_THICKEST if under == over else 0.2), 0.2 * scene.size) or margin < (
-            -0.6 if usual and under == over else 0.01 if upright else 0.06
-        ):
+        if width < max(over / (_THICKEST if under == over else 0.2), 0.15 * scene.size):
+            break
+        margin = float(np.minimum(upper.min(1) - low, high - upper.max(1)).min() / width)
+        if under != over:
+            least = 0.01 if usual else np.inf
+        elif usual:
+            least = -1.0
+        else:  # Every box has six flat sides, so only one with a curved rim may be overhung.
+            least = 0.04 if (np.abs(normals[~above]).max(1) > PARALLEL).mean() > 0.97 else -0.25
+        if margin < least:
             continue
-        layer = _Layer(scene, frame, float(scene.samples.points[lifts.argmin()] @ up), under, over)
-        if verdict := layer.verdict(margin, float(lifts.max())):
-            return Clutter(layer.faces(), verdict)
-    return None
+        layer = _Layer(scene, frame, bottom + within, bottom + over, over)
+        if (verdict := layer.verdict(margin, float(lifts.max()))) and (not best or layer.is_step_on(best[0])):
+            best = layer, max(verdict, best[1] if best else verdict)
+    return Clutter(best[0].faces(), best[1]) if best else None
 
 
 class _Layer:
-    """What lies between a sole at the height `bottom`, and a top from `under` to `over` higher than that."""
+    """The bottom of a scene up to the height `top`, judged by one cut `within` it and one just above."""
 
-    def __init__(self, scene: Scene, frame: Doubles, bottom: float, under: float, over: float) -> None:
-        self.scene, self.up, self.thickness = scene, frame[2], over
-        self.top = bottom + over + _CONTACT * scene.size
-        # A model may hover over its base, or touch it only at a point.
-        self.cuts = Contours(scene, frame, np.array([bottom + 0.6 * under, self.top + 0.002 * scene.size]))
+    def __init__(self, scene: Scene, frame: Doubles, within: float, top: float, thickness: float) -> None:
+        self.scene, self.up, self.thickness = scene, frame[2], thickness
+        self.top = top + _CONTACT * scene.size
+        self.cuts = Contours(scene, frame, np.array([within, self.top + 0.002 * scene.size]))
         self.boxes = self.cuts.extents[:, 0] * self.cuts.extents[:, 1]
         self.within = self.cuts.levels == 0
 
+    @cached_property
+    def outline(self) -> int:
+        """The widest contour within it."""
+        return int((self.boxes * self.within).argmax())
+
+    @cached_property
+    def beneath(self) -> Mask:
+        """The shells that lie wholly within it."""
+        return self.scene.spans(self.up)[1] < self.top
+
+    @property
+    def is_separate(self) -> bool:
+        return bool(self.beneath[self.cuts.shells[self.outline]])
+
+    @property
+    def roundness(self) -> float:
+        """The isoperimetric quotient of the outline: 1 for a circle, 0.91 a hexagon and 0.79 a square."""
+        return float(np.pi * self.cuts.widths[self.outline] / self.cuts.perimeters[self.outline])
+
+    def is_step_on(self, lower: "_Layer") -> bool:
+        alike = abs(self.roundness - lower.roundness) < 0.02
+        return alike and self.boxes[self.outline] > 0.5 * lower.boxes[lower.outline]
+
     def verdict(self, margin: float, height: float) -> Verdict | None:
         """`margin` is how far the layer reaches beyond all that is above it, as a share of its width."""
-        scene, cuts = self.scene, self.cuts
-        footprint, standing = cuts.per_level(self.boxes).tolist()
-        thin, usual = self.thickness < _BRIM * scene.size, scene.is_usual(self.up)
+        scene, cuts, within = self.scene, self.cuts, self.within
+        footprint, standing = self._footprint(within), self._footprint(~within)
+        thin = self.thickness < _THIN * scene.size
         if standing >= (0.9 if thin else 0.8) * footprint:
             return None
-        widest = (self.boxes * self.within).argmax()
-        extents = cuts.extents[widest]
-        if (
-            margin > 0.2
-            and self.thickness < 0.04 * scene.size
-            and height > 3 * self.thickness
-            and self._is_tiled()
-        ):
+        if margin > 0.2 and self.thickness < 0.04 * scene.size and height > 2 * self.thickness:
+            return Verdict.LIKELY if self._is_tiled() else self._as_base(margin, height, standing / footprint)
+        # A brim has the outline of whatever touches the bed, and slicers have z up.
+        is_brim = self.thickness < _BRIM * scene.size and self.up[2] > PARALLEL and cuts.closed[within].all()
+        if is_brim and standing < 0.6 * footprint:
             return Verdict.LIKELY
-        if (
-            self.thickness < 0.4 * _BRIM * scene.size
-            and self.up[2] > PARALLEL
-            and cuts.closed[self.within].all()
-            and standing < 0.6 * footprint
-        ):
-            return Verdict.LIKELY
-        fill = abs(cuts.areas[widest]) / self.boxes[widest]
-        convex = cuts.closed[widest] and fill > 0.48 and cuts.perimeters[widest] < 2.02 * extents.sum()
-        aspect = extents.max() / extents.min()
-        if not convex or self.boxes[widest] < 0.5 * footprint or aspect > (8 if thin else 2.2):
+        return self._as_base(margin, height, standing / footprint)
+
+    def _as_base(self, margin: float, height: float, covered: float) -> Verdict | None:
+        """`covered` is the share of its top that the model stands on."""
+        scene, cuts, outline = self.scene, self.cuts, self.outline
+        extents, box = cuts.extents[outline], self.boxes[outline]
+        thin, usual = self.thickness < _THIN * scene.size, scene.is_usual(self.up)
+        is_convex = abs(cuts.areas[outline]) > 0.48 * box and cuts.perimeters[outline] < 2.02 * extents.sum()
+        is_whole = cuts.closed[outline] and box > 0.5 * self._footprint(self.within)
+        if not is_convex or not is_whole or extents.max() > (8 if thin else 2.2) * extents.min():
             return None
-        footprint = self.boxes[widest]  # Not counting the inside of a hollow one.
-        if standing >= (0.9 if thin else 0.8) * footprint:
-            return None
-        separate = self._shell_tops()[cuts.shells[widest]] < self.top
-        square = fill > 0.95
-        if not separate:
-            holed = (
-                self.within & (cuts.areas * cuts.areas[widest] < 0) & (self.boxes < 0.3 * footprint)
-            ).any()
-            if holed or (square and margin < 0.01) or (standing > 0.7 * footprint and not thin):
+        is_round = self.roundness > 0.85
+        if not self.is_separate:
+            # A flange has screw holes, and the wall of a bracket rises from the edge of its plate.
+            holes = self.within & (cuts.areas * cuts.areas[outline] < 0) & (self.boxes < 0.3 * box)
+            if holes.any() or (not is_round and margin < 0.01) or (covered > 0.7 and not thin):
                 return None
-        if self._is_foot(widest, standing / footprint):
+        if not usual and margin < 0.04 and not (is_round and self.is_separate):
+            return None
+        if covered < 0.25 and self._has_one_stem():
             return Verdict.POSSIBLE if usual else None
-        upright = usual or self.up[1:].min() > -PARALLEL  # Upside down, it is the top of a table.
-        if square:
-            likely = separate and usual and margin > 0.05
+        if is_round:
+            # Upside down, it is the top of a table.
+            likely = (usual or self.up[1:].min() > -PARALLEL) and margin > (-0.2 if self.is_separate else 0)
         else:
-            likely = upright and aspect < (1.6 if separate else 1.2) and margin > -0.2
-        return Verdict.LIKELY if likely and height > 2 * self.thickness else Verdict.POSSIBLE
+            likely = self.is_separate and usual and margin > 0.05
+        # A part of the design is thick, or as wide as the rest, or has only a handle on it.
+        doubts = [
+            not likely,
+            self.thickness > 0.25 * extents.max() or height < 1.5 * self.thickness,
+            abs(margin) < 0.025 or covered > 0.6,
+            scene.areas.sum() < 2.3 * abs(cuts.areas[outline]) + self.thickness * cuts.perimeters[outline],
+        ]
+        return Verdict.POSSIBLE if any(doubts) else Verdict.LIKELY
+
+    def _footprint(self, contours: Mask) -> float:
+        """The area that some contours' boxes cover, roughly. Those inside others add little."""
+        if not contours.any():
+            return 0.0
+        x, y = self.cuts.highs[contours].max(0) - self.cuts.lows[contours].min(0)
+        return float(min(self.boxes @ contours, x * y))
 
     def _is_tiled(self) -> bool:
         cuts, within = self.cuts, self.within
         spread = (cuts.highs[within].max(0) - cuts.lows[within].min(0)).prod()
-        return bool(within.sum() >= 9 and np.abs(cuts.areas[within].sum()) > 0.8 * spread)
+        return bool(within.sum() >= 4 and abs(cuts.areas @ within) > 0.45 * spread)
 
-    def _is_foot(self, widest: np.intp, share: float) -> bool:
-        """Whether a single stem rises from its middle, as from the foot of a lamp or a glass."""
-        cuts, stems = self.cuts, ~self.within
-        offsets = (cuts.lows + cuts.highs)[stems] - (cuts.lows + cuts.highs)[widest]
-        return bool(
-            len(offsets) and share < 0.25 and np.abs(offsets).max() < 0.05 * cuts.extents[widest].max()
-        )
-
-    def _shell_tops(self) -> Doubles:
-        return self.scene.spans(self.up)[1]
+    def _has_one_stem(self) -> bool:
+        """Whether all that rises from it does so from its middle, as from the foot of a lamp or a glass."""
+        middles = self.cuts.lows + self.cuts.highs
+        offsets = np.abs(middles[~self.within] - middles[self.outline])
+        return bool(len(offsets) and offsets.max() < 0.05 * self.cuts.spans[self.outline])
 
     def faces(self) -> Mask:
-        scene, cuts = self.scene, self.cuts
-        pieces = np.zeros_like(scene.all)
-        pieces[cuts.shells[self.within]] = True
-        tops = self._shell_tops()
-        if tops[cuts.shells[(self.boxes * self.within).argmax()]] < self.top:
-            return (pieces & (tops < self.top))[scene.labels]
-        return scene.faces_among(scene.points @ self.up < self.top)
+        if self.is_separate:
+            return self.beneath[self.scene.labels]
+        return self.scene.faces_among(self.scene.points @ self.up < self.top)

@@ -35,8 +35,12 @@ def subjects(geometry: Geometry) -> list[Geometry]:
                 break
             rule, (faces, verdict) = found
             rest = Scene(without(geometry, faces))
-            if verdict != Verdict.SURE and not _is_worth_describing(rest, scene, verdict):
+            if verdict != Verdict.SURE and _look_alike(rest, scene):
                 break
+            if verdict != Verdict.SURE and rest.is_scattered(rest.all):  # Loose legs or fittings, most often.
+                if verdict == Verdict.POSSIBLE:
+                    break
+                verdict = Verdict.POSSIBLE if rule is bases else verdict
             if verdict == Verdict.POSSIBLE:
                 likelier.append(geometry)
             elif verdict == Verdict.LIKELY:
@@ -60,9 +64,7 @@ def _outermost(scene: Scene, rules: list[Rule]) -> tuple[Rule, Clutter] | None:
     return fallback
 
 
-def _is_worth_describing(rest: Scene, whole: Scene, verdict: Verdict) -> bool:
-    """A description is wasted on what looks the same as the whole, or on a few loose legs or fittings."""
+def _look_alike(rest: Scene, whole: Scene) -> bool:
+    """Whether either would find the other, so that a second description would be wasted."""
     shrinkage = (whole.extents - rest.extents).max() / whole.size
-    if rest.areas.sum() > 0.88 * whole.areas.sum() and shrinkage < 0.05:
-        return False
-    return verdict == Verdict.LIKELY or not rest.is_scattered(rest.all)
+    return bool(rest.areas.sum() > 0.88 * whole.areas.sum() and shrinkage < 0.05)

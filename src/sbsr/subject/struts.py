@@ -9,8 +9,10 @@ from sbsr.subject.scene import AXES, PARALLEL, Doubles, Mask, Scene, frame_of, l
 
 MIN_STRUTS = 6
 """Furniture and animals stand on fewer."""
-_PROBES = np.array([0.07, 0.24, 0.76, 0.93])
-"""The heights of the first, cheap look, as shares of the scene's: two from either end."""
+_PROBES = np.array([0.07, 0.24])
+"""The heights of a first, cheap look, as shares of the scene's."""
+_LEANING = 0.4
+"""The sine of the most that a trunk leans or tapers."""
 _LEVELS = 96
 ROOT_LEVELS = 8
 """How many cuts above the raft show the struts before they fork."""
@@ -48,26 +50,40 @@ def strutted_ups(scene: Scene) -> Iterator[Doubles]:
     """The directions in which many struts rise from the bottom."""
     if len(scene.corners) < 12 * MIN_STRUTS:
         return
-    for vertical in [*AXES[::-1], *_askew(scene)]:
-        heights = scene.samples.points @ vertical
-        low, high = heights.min(), heights.max()
-        cuts = Contours(scene, frame_of(vertical), low + (high - low) * _PROBES)
-        if len(cuts.levels) < MIN_STRUTS + 2:
-            continue
-        # Slicers make solids whose faces point outwards, and whose trunks lean little.
-        struts = _upright(cuts, scene.size) & (cuts.slopes < 0.4)
-        counts = cuts.per_level(struts)
-        for up, lowest, next_up in ((vertical, 0, 1), (-vertical, 3, 2)):
-            needed = MIN_STRUTS if up[2] > 0.99 else 8 if scene.is_usual(up) else 10
-            if max(counts[lowest], counts[next_up]) < needed or counts[lowest] < 3:
-                continue
-            level = cuts.levels == lowest
-            widths = np.sort(cuts.widths[struts & level])
-            alike = struts & level & (np.abs(cuts.widths / widths[len(widths) // 2] - 1) < 0.25)
-            if cuts.perimeters @ alike > (0.3 if up[2] > 0.99 else 0.45) * (
-                cuts.perimeters @ level
-            ) and alike.sum() >= min(needed, 0.8 * counts[lowest]):
-                yield up
+    points, normals = scene.samples
+    verticals = np.array([*AXES[::-1], *_askew(scene)])
+    heights, steep = verticals @ points.T, np.abs(verticals @ normals.T) < _LEANING
+    lows, highs = heights.min(1), heights.max(1)
+    shares = (heights - lows[:, None]) / (highs - lows + 1e-300)[:, None]
+    # Just above the raft, most of the surface is steep. That spares half of all cuts.
+    bands = np.abs(shares - np.array([0.1, 0.9])[:, None, None]) < 0.06
+    promising = (bands & steep).sum(2) > np.maximum(0.55 * bands.sum(2), 1)
+    for index, end in zip(*np.nonzero(promising.T), strict=True):
+        up = verticals[index] * (-1 if end else 1)
+        bottom = -highs[index] if end else lows[index]
+        if _has_struts(scene, up, bottom + (highs[index] - lows[index]) * _PROBES):
+            yield up
+
+
+def _has_struts(scene: Scene, up: Doubles, heights: Doubles) -> bool:
+    """Whether most of the lower cut is of struts of one width, and either cut has many."""
+    is_z = up[2] > PARALLEL  # as in every slicer, so less evidence will do
+    needed = MIN_STRUTS if is_z else 8 if scene.is_usual(up) else 12
+    frame = frame_of(up)
+    cuts = Contours(scene, frame, heights[:1])
+    if len(cuts.levels) < needed / 2:
+        return False
+    struts = _upright(cuts, scene.size) & (cuts.slopes < _LEANING)
+    widths = np.sort(cuts.widths[struts])
+    if len(widths) < needed / 2:
+        return False
+    alike = struts & (np.abs(cuts.widths / widths[len(widths) // 2] - 1) < 0.25)
+    if cuts.perimeters @ alike < (0.3 if is_z else 0.45) * cuts.perimeters.sum():
+        return False
+    if alike.sum() >= needed:
+        return True
+    higher = Contours(scene, frame, heights[1:])  # A few trunks may have many branches.
+    return bool(alike.sum() > 0.8 * len(widths) and _upright(higher, scene.size).sum() >= needed)
 
 
 class Struts:
