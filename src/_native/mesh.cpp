@@ -58,24 +58,39 @@ public:
     }
 };
 
-// The vertices in one cell, and the planes of their faces (Lindstrom 2000).
+// The squared distance from some planes, as x' A x - 2 b' x and a constant (Lindstrom 2000).
+struct Quadric {
+    std::array<double, 9> terms{};  // the upper triangle of A, then b
+
+    Quadric() = default;
+    // Of a face's plane, weighted by its area.
+    explicit Quadric(const Point (&at)[3]) {
+        const Point n = cross(at[1] - at[0], at[2] - at[0]);
+        const double area = length(n), height = dot(n, at[0]);
+        const Point m = n * (area > 0 ? 1 / area : 0);
+        terms = {n[0] * m[0], n[0] * m[1], n[0] * m[2], n[1] * m[1], n[1] * m[2], n[2] * m[2], height * m[0], height * m[1], height * m[2]};
+    }
+};
+
+// The vertices in one cell, and the planes of their faces.
 struct Cluster {
-    Point sum{}, pull{};
-    std::array<Point, 3> planes{};
+    Quadric planes;
+    Point sum{};
     double corners = 0;
 
-    void add_plane(Point normal, double weight, Point through) {
-        for (int i = 0; i < 3; i++) planes[i] = planes[i] + normal * (normal[i] * weight);
-        pull = pull + normal * (dot(normal, through) * weight);
+    void add(const Quadric& plane, Point total, double count) {
+        for (size_t i = 0; i < planes.terms.size(); i++) planes.terms[i] += count * plane.terms[i];
+        sum = sum + total;
+        corners += count;
     }
     // The point nearest to all the planes, held near the mean where they leave it free. Creases stay sharp.
     Point place(double cell) const {
-        Point mean = sum * (1 / corners), residue = pull;
-        auto rows = planes;
+        const auto& q = planes.terms;
+        Point mean = sum * (1 / corners), residue{q[6], q[7], q[8]}, rows[3] = {{q[0], q[1], q[2]}, {q[1], q[3], q[4]}, {q[2], q[4], q[5]}};
         double ridge = 0.01 * (rows[0][0] + rows[1][1] + rows[2][2]);
         if (!(ridge > 0)) return mean;
         for (int i = 0; i < 3; i++) {
-            residue[i] -= dot(planes[i], mean);
+            residue[i] -= dot(rows[i], mean);
             rows[i][i] += ridge;
         }
         Point a = cross(rows[1], rows[2]), b = cross(rows[2], rows[0]), c = cross(rows[0], rows[1]);
@@ -132,7 +147,9 @@ py::tuple simplify(Array<T> vertex_array, Array<int32_t> face_array, int cells, 
         const double scale = 1 / std::max({size[0], size[1], size[2]});
         if (!std::isnormal(scale)) throw std::invalid_argument("the faces have no extent");
 
-        Numbering cell_numbers(face_count / 2), face_numbers(face_count), edge_numbers(2 * face_count);
+        // A surface crosses about cells^2 cells, and tables that start no larger than they need stay in the cache.
+        const size_t expected = std::min(face_count, size_t(cells) * cells / 2);
+        Numbering cell_numbers(expected / 2), face_numbers(expected), edge_numbers(3 * expected / 2);
         std::vector<int32_t> cluster_of(vertex_count, -1);
         std::vector<Cluster> clusters;
         std::vector<Edge> edges;
@@ -145,24 +162,24 @@ py::tuple simplify(Array<T> vertex_array, Array<int32_t> face_array, int cells, 
             Point at[3];
             int32_t ids[3];
             for (int i = 0; i < 3; i++) at[i] = (raw(face[i]) - centre) * scale;
-            Point normal = cross(at[1] - at[0], at[2] - at[0]);
-            double area = length(normal);
             for (int i = 0; i < 3; i++) {
-                if (cluster_of[face[i]] < 0) {
+                int32_t& id = cluster_of[face[i]];
+                if (id < 0) {
                     uint64_t key = 0;
-                    for (double place : at[i]) key = key << 21 | uint64_t(std::min(1.0, std::max(0.0, place + 0.5)) * cells + 0.5);
-                    cluster_of[face[i]] = cell_numbers(key);
-                    clusters.resize(cell_numbers.size());
+                    for (double place : at[i]) key = key << 21 | uint64_t(int32_t(std::min(1.0, std::max(0.0, place + 0.5)) * cells + 0.5));
+                    id = cell_numbers(key);
+                    if (size_t(id) == clusters.size()) clusters.emplace_back();
                 }
-                ids[i] = cluster_of[face[i]];
-                Cluster& cluster = clusters[ids[i]];
-                cluster.sum = cluster.sum + at[i];
-                cluster.corners++;
-                if (area > 0) cluster.add_plane(normal, 1 / area, at[i]);
+                ids[i] = id;
             }
+            const Quadric plane(at);
+            if (ids[0] == ids[1] && ids[1] == ids[2]) {  // as most faces of a dense mesh are
+                clusters[ids[0]].add(plane, at[0] + at[1] + at[2], 3);
+                continue;
+            }
+            for (int i = 0; i < 3; i++) clusters[ids[i]].add(plane, at[i], 1);
             auto [first, last] = std::minmax({ids[0], ids[1], ids[2]});
             int32_t middle = ids[0] ^ ids[1] ^ ids[2] ^ first ^ last;
-            if (first == last) continue;
             size_t base = edge_between(first, last);  // all that is left of a face that collapsed
             if (middle == first || middle == last || !face_numbers.is_new(uint64_t(base) << 32 | uint64_t(middle))) continue;
             for (int i = 0; i < 3; i++) {
