@@ -17,7 +17,7 @@ from sbsr.render.views import cameras
 from training.drawings import renderings, sketches, surfaces
 from training.shapes import FAMILIES
 
-RECIPE = FastRecipe()
+RECIPE = FastRecipe(words=512)
 
 
 def random_views(data: Path) -> list[Ink]:

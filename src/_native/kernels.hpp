@@ -76,7 +76,7 @@ struct Kernels {
     void (*embed)(const Layer* layers, int depth, const float* responses, float* outputs);
     void (*score)(const Postings& postings, const int32_t* words, const float* weights, int count,
                   const float* by_count, const float* norms, int models, int views, float* scores, float* maxima);
-    void (*dots)(const uint8_t* const* rows, size_t count, int length, const uint8_t* weights, float* products);
+    void (*dots)(const uint8_t* const* rows, size_t count, int length, const uint8_t* weights, float* products, float* halves);
     void (*blend)(const uint8_t* const* rows, size_t count, int views, int length, const uint8_t* weights, float zero,
                   float window, float* matches, int64_t* best);
     int (*trace)(const float* depth, int side, float range, float step, float crease, float* points);

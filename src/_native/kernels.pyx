@@ -5,7 +5,6 @@ Calls that take only microseconds keep the GIL, since handing it over would take
 """
 
 cimport cython
-from libc.math cimport sqrtf
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libcpp.vector cimport vector
 
@@ -236,56 +235,6 @@ cdef class Layers:
             kernels.embed(self.layers.data(), self.layers.size(), &responses[0, 0, 0], &outputs[0])
 
 
-@cython.cdivision(True)
-cdef void fill_bag(const int32_t* words, int count, const float[::1] idf, float[::1] bag) noexcept nogil:
-    cdef int i
-    cdef float squares = 1e-20
-    bag[:] = 0
-    for i in range(count):
-        bag[words[i] % bag.shape[0]] += 1
-    for i in range(bag.shape[0]):
-        squares += bag[i] * idf[i] * idf[i]
-    for i in range(bag.shape[0]):
-        bag[i] = sqrtf(bag[i] / squares) * idf[i]
-
-
-def look(
-    Bank bank not None,
-    Layers network not None,
-    Quantiser quantiser not None,
-    const float[:, ::1] points,
-    (float, float, float, float) matrix,
-    float[:, ::1] outputs,
-    const float[::1] idf,
-    float[::1] bag,
-):
-    """Ink through every stage in one call, so that threads need not take turns at the GIL between them.
-
-    A second row of outputs is for the mirror image. If there is a bag, it gets the unit vector of
-    sqrt(count) * idf, where word w counts as w modulo the length of the bag.
-    """
-    cdef float[4] entries = [matrix[0], matrix[1], matrix[2], matrix[3]]
-    cdef int count, maps = 4 * MAP * MAP, patches = bank.grid * bank.grid
-    require(points.shape[1] == bank.filters == 4 and bank.length == quantiser.vocabulary.length)
-    require(0 < outputs.shape[0] <= 2 and outputs.shape[1] == network.layers.back().channels)
-    require(bag.shape[0] in (0, idf.shape[0]))
-    cdef int32_t* words = scratch[int32_t](3, patches)
-    cdef float* canvas = scratch[float](3, CANVAS * CANVAS + maps + <size_t>patches * bank.length)
-    cdef float* responses = canvas + CANVAS * CANVAS
-    cdef float* features = responses + maps
-    with nogil:
-        kernels.draw_ink(&points[0, 0], points.shape[0], entries, canvas)
-        bank.c_gabor(canvas, responses)
-        if bag.shape[0]:
-            count = bank.c_pool(responses, features)
-            kernels.quantise(quantiser.vocabulary, features, count, words)
-            fill_bag(words, count, idf, bag)
-        kernels.embed(network.layers.data(), network.layers.size(), responses, &outputs[0, 0])
-        if outputs.shape[0] == 2:
-            kernels.mirror(responses, 4, canvas)
-            kernels.embed(network.layers.data(), network.layers.size(), canvas, &outputs[1, 0])
-
-
 cdef class Scorer:
     cdef CPostings postings
     cdef object arrays
@@ -326,5 +275,6 @@ cdef class Scorer:
             )
 
 
+include "encoding.pxi"
 include "ranking.pxi"
 include "raster.pxi"

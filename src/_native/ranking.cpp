@@ -46,8 +46,23 @@ void cosines_at(const Kernels& kernels, const Column& codes, const Place* places
                 const float* query, float* products) {
     const Rounded rounded(codes, query);
     in_batches(codes, places, count, views, [&](const uint8_t** rows, size_t first, size_t size) {
-        kernels.dots(rows, size, codes.length, rounded.weights.data(), products + first);
+        kernels.dots(rows, size, codes.length, rounded.weights.data(), products + first, nullptr);
         for (size_t i = first; i < first + size; i++) products[i] = (products[i] - rounded.offset) * rounded.step;
+    });
+}
+
+// As `cosines` for summaries, and in `keys` the same with the second half of the query 1 + `boost` times as long.
+void scan(const Kernels& kernels, const Column& codes, const Place* places, size_t count, const float* query, float boost,
+          float* products, float* keys) {
+    const Rounded rounded(codes, query);
+    float half_offset = 0;
+    for (int k = codes.length / 2; k < codes.length; k++) half_offset += codes.zero * int8_t(rounded.weights[k]);
+    in_batches(codes, places, count, nullptr, [&](const uint8_t** rows, size_t first, size_t size) {
+        kernels.dots(rows, size, codes.length, rounded.weights.data(), products + first, keys + first);
+        for (size_t i = first; i < first + size; i++) {
+            products[i] = (products[i] - rounded.offset) * rounded.step;
+            keys[i] = products[i] + boost * (keys[i] - half_offset) * rounded.step;
+        }
     });
 }
 
@@ -121,7 +136,7 @@ std::vector<float> consensus_of(const Column& summaries, const std::vector<Place
 }  // namespace
 
 void Column::add(const void* rows, size_t bytes) {
-    segments.push_back({static_cast<const uint8_t*>(rows), bytes / (size_t(views) * length)});
+    segments.push_back({static_cast<const uint8_t*>(rows), length ? bytes / (size_t(views) * length) : 0});
 }
 
 const uint8_t* Column::at(Place place) const {
@@ -160,15 +175,16 @@ void viewpoints(const Kernels& kernels, const Column& instances, const Column& p
 
 void score_models(const Kernels& kernels, const Column& summaries, const Column& instances, const Column& bags,
                   const Column& proportions, const Place* places, size_t count, const Query& query,
-                  const Weights& weights, size_t shortlisted, const float* prior, const uint8_t* preferred,
+                  const Weights& weights, size_t shortlisted, float lookahead, const float* prior, const uint8_t* preferred,
                   float* scores, float* likeness) {
-    cosines(kernels, summaries, places, count, summary_of(query, instances.length, weights.at("outline")).data(), scores);
-    for (size_t i = 0; prior && i < count; i++) scores[i] += prior[i];
+    const float outline = weights.at("outline"), boost = outline > 0 ? std::max(lookahead / outline - 1, 0.f) : 0;
+    float* keys = likeness;  // which is free until the second round
+    scan(kernels, summaries, places, count, summary_of(query, instances.length, outline).data(), boost, scores, keys);
+    for (size_t i = 0; prior && i < count; i++) scores[i] += prior[i], keys[i] += prior[i];
+    for (size_t i = 0; preferred && i < count; i++) keys[i] += preferred[i] ? PREFERENCE : 0;
 
     std::vector<int64_t> shortlist;
-    if (preferred)  // `likeness` is free until the second round
-        for (size_t i = 0; i < count; i++) likeness[i] = scores[i] + (preferred[i] ? PREFERENCE : 0);
-    for (const auto& entry : best(preferred ? likeness : scores, count, shortlisted)) shortlist.push_back(entry.second);
+    for (const auto& entry : best(keys, count, shortlisted)) shortlist.push_back(entry.second);
     std::fill_n(likeness, count, 0.f);
     std::sort(shortlist.begin(), shortlist.end());
     const size_t size = shortlist.size();
@@ -182,8 +198,8 @@ void score_models(const Kernels& kernels, const Column& summaries, const Column&
                 products.data(), views.data());
         for (size_t i = 0; i < size; i++) totals[i] += query.shares[v] * products[i];
     }
-    cosines_at(kernels, bags, listed.data(), size, views.data(), query.words, products.data());
-    const float shape = weights.at("shape"), exact = weights.at("exact"), words = weights.at("words");
+    if (bags.length) cosines_at(kernels, bags, listed.data(), size, views.data(), query.words, products.data());
+    const float shape = weights.at("shape"), exact = weights.at("exact"), words = bags.length ? weights.at("words") : 0;
     const float alike = weights.at("proportions"), scale = weights.at("proportion_scale");
     const int exponent = int(weights.at("exact_power"));
     for (size_t i = 0; i < size; i++) {

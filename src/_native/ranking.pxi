@@ -29,7 +29,7 @@ cdef extern from "ranking.hpp" namespace "sbsr" nogil:
     void c_choose "sbsr::choose"(const float*, size_t, size_t, int64_t*) except +
     void c_score_models "sbsr::score_models"(
         const Kernels&, const CColumn&, const CColumn&, const CColumn&, const CColumn&, const Place*, size_t,
-        const Query&, const cpp_map[string, float]&, size_t, const float*, const uint8_t*, float*, float*
+        const Query&, const cpp_map[string, float]&, size_t, float, const float*, const uint8_t*, float*, float*
     ) except +
 
 
@@ -57,7 +57,7 @@ cdef class Column:
 
     def __cinit__(self, arrays, int views, int length, float zero=0, float gain=1):
         cdef Py_buffer buffer
-        require(views > 0 and length > 0)
+        require(views > 0 and length >= 0)
         self.arrays = tuple(arrays)
         self.column.views, self.column.length, self.column.zero, self.column.gain = views, length, zero, gain
         for array in self.arrays:
@@ -116,6 +116,7 @@ def score_models(
     const float[::1] measures not None,
     Weights weights not None,
     size_t shortlisted,
+    float lookahead,
     const float[::1] prior,
     const uint8_t[::1] preferred,
     float[:, ::1] scores,
@@ -141,5 +142,5 @@ def score_models(
     with nogil:
         c_score_models(
             kernels[0], summaries.column, instances.column, bags.column, proportions.column, <Place*>&places[0, 0],
-            places.shape[0], query, weights.values, shortlisted, before, first, &scores[0, 0], &scores[1, 0],
+            places.shape[0], query, weights.values, shortlisted, lookahead, before, first, &scores[0, 0], &scores[1, 0],
         )

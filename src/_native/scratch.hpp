@@ -7,12 +7,12 @@
 
 namespace sbsr {
 
-// One of this thread's buffers, aligned to a cache line and holding whatever it last held. Slot 3 is
-// for callers of kernels.
+// One of this thread's buffers, aligned to a cache line and holding whatever it last held. Slots 3 and 4
+// are for callers of kernels.
 template <class T>
 T* scratch(int slot, size_t count) {
     struct alignas(64) Line { char bytes[64]; };
-    thread_local std::vector<Line> slots[4];
+    thread_local std::vector<Line> slots[5];
     size_t lines = count * sizeof(T) / sizeof(Line) + 1;
     if (slots[slot].size() < lines) slots[slot].resize(lines);
     return reinterpret_cast<T*>(slots[slot].data());

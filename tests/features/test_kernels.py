@@ -7,12 +7,12 @@ from sbsr import Sketch, UsageError
 from sbsr._native import kernels
 from sbsr.features import simd
 from sbsr.features.canvas import draw, ink_of
-from sbsr.features.galif import Descriptor, GalifSettings, mirrored
+from sbsr.features.galif import Descriptor, GalifSettings, mirrored, quarter_turned
 from sbsr.features.network import Network, compile_layers
 from sbsr.features.postings import Postings, invert
 from sbsr.features.vocabulary import Vocabulary, compile_words
 from sbsr.methods.fast import FastRecipe
-from sbsr.methods.fast.encoder import Encoder, network_of
+from sbsr.methods.fast.encoder import Encoder, network_of, unit_rows
 from sbsr.methods.stored import shipped_arrays
 from sbsr.render.depth import DepthMap
 from sbsr.render.lines import trace
@@ -70,10 +70,11 @@ def test_pooling(settings):
     )
 
 
-def test_the_shipped_vocabulary_finds_the_exact_nearest_word():
+@pytest.mark.parametrize(("reach", "share"), [(2.4, 0.99), (9, 0.995)])
+def test_the_shipped_vocabulary_finds_the_exact_nearest_word(reach, share):
     arrays, descriptor = shipped_arrays("galif"), Descriptor(GalifSettings())
     rows = np.concatenate([descriptor.features(descriptor.responses(scribble(seed))) for seed in range(3)])
-    assert np.mean(Vocabulary(arrays).nearest(rows) == oracles.nearest(rows, arrays["words"])) > 0.995
+    assert np.mean(Vocabulary(arrays, reach).nearest(rows) == oracles.nearest(rows, arrays["words"])) > share
 
 
 @pytest.mark.parametrize(
@@ -139,25 +140,36 @@ def test_damaged_postings_stay_inside_their_arrays():
     assert not Postings(arrays).score(np.arange(4, dtype=np.int32), ones[0], BY_COUNT, ones).views.any()
 
 
-def test_a_look_is_the_stages_in_turn():
-    assets, ink = (
-        shipped_arrays("fast"),
-        ink_of(Sketch.from_strokes([[(0, 0), (4, 0), (1, 9), (3, 3)]]).pixels),
-    )
-    network, descriptor = (
-        network_of(assets),
-        Descriptor(FastRecipe().gabor),
-    )
-    maps = descriptor.responses(draw(ink, 0.4))
+def test_an_encoding_is_the_stages_in_turn():
+    assets, recipe = shipped_arrays("fast"), FastRecipe(words=512)
+    pixels = Sketch.from_strokes([[(0, 0), (4, 0), (1, 9), (3, 3)]]).pixels
+    network, descriptor, encoder = network_of(assets), Descriptor(recipe.gabor), Encoder(recipe, assets)
+    turned = descriptor.responses(draw(ink_of(pixels), 0.4))
+    assert (encoder.responses(ink_of(pixels), 0.4) == turned).all()
+    assert (encoder.embed(turned).outputs == network(turned)).all()
+
+    maps = descriptor.responses(draw(ink_of(pixels)))
     bag = (
         np.sqrt(Vocabulary(assets).counts(descriptor.features(maps)).reshape(2, -1).sum(axis=0))
         * assets["idf"]
     )
-    encoder = Encoder(FastRecipe(), assets)
-    full, once = encoder.encode(ink, 0.4), encoder.encode_once(ink, 0.4)
-    assert (once.outputs == network(maps)).all() and not once.words.any()
-    assert (full.outputs == (network(maps) + network(mirrored(maps))) / 2).all()
-    assert full.words == pytest.approx(bag / np.linalg.norm(bag), abs=1e-6)
+    own, instance = unit_rows((network(maps) + network(mirrored(maps)))[:256].reshape(2, -1))
+    odds = np.exp(26.0 * assets["prototypes"] @ own)
+    expected = 0.25 * own + 0.75 * odds / odds.sum() @ assets["prototypes"], instance[None], unit_rows(bag)
+    for found, wanted in zip(encoder.encode(pixels), expected, strict=True):
+        np.testing.assert_allclose(found, wanted, atol=1e-5)
+    assert Encoder(FastRecipe(), assets).encode(pixels)[2].size == 0
+
+
+@pytest.mark.parametrize("quarters", [-2, -1, 0, 1, 2])
+def test_turned_responses_are_those_of_the_turned_drawing(quarters):
+    ink, descriptor = (
+        ink_of(Sketch.from_strokes([[(0, 0), (4, 0), (1, 9), (3, 3)]]).pixels),
+        Descriptor(GalifSettings()),
+    )
+    ink[:, 3] = 1  # As traced lines, which are not thinned.
+    expected = descriptor.responses(draw(ink, quarters * np.pi / 2))
+    np.testing.assert_allclose(quarter_turned(descriptor.responses(draw(ink)), quarters), expected, atol=0.02)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (9, 37), (300, 5)])

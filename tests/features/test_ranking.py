@@ -7,13 +7,14 @@ from sbsr.features.proportions import LENGTH
 from sbsr.methods.candidates import Candidates, top_k
 from sbsr.methods.fast import Fast
 from sbsr.methods.fast.encoder import unit_rows
-from sbsr.methods.fast.recipe import Blend
-from sbsr.methods.fast.scoring import QueryVectors
+from sbsr.methods.fast.recipe import Blend, FastRecipe
+from sbsr.methods.fast.scoring import LARGE, LOOKAHEAD, QueryVectors
+from sbsr.methods.stored import shipped_arrays
 from sbsr.render.upright import CAMERAS
 from tests import oracles
 
 MODELS = 60
-FAST = Fast.shipped()
+FAST = Fast.from_assets(shipped_arrays("fast"), FastRecipe(words=512))
 SUMMARY, SHAPES, BAGS = FAST.fields.summary, FAST.fields.instances, FAST.fields.bags
 
 
@@ -69,6 +70,23 @@ def test_scoring(views, measures, shortlisted):
         .likeness[preferred]
         .all()
     )
+
+
+@pytest.mark.usefixtures("every_level")
+def test_a_large_collection_is_shortlisted_with_more_weight_on_the_instance():
+    rng, fast, count = np.random.default_rng(0), Fast.shipped(), LARGE + 1
+    arrays = {name: np.zeros((count, *shape), kind) for name, (kind, shape) in fast.layout.items()}
+    arrays["summary"][:] = rng.integers(44, 85, (count, 1, 256))
+    category, instance = unit_rows(rng.normal(size=(2, 128)).astype(np.float32))
+    arrays["shapes"][:] = SHAPES.encode(np.tile(instance, (SHAPES.views, 1)))
+    none = np.empty(0, np.float32)
+    query = QueryVectors(category, instance[None], np.ones(1, np.float32), none, none, fast.settings.sketch)
+    found = fast.scorer.score(query, Candidates([arrays], [np.ones(count, bool)]), shortlisted=100)
+    summaries, listed = SUMMARY.decode(arrays["summary"][:, 0]), found.likeness > 0
+    keys = summaries @ np.concatenate([category, LOOKAHEAD * instance])
+    assert listed.sum() == 100 and keys[listed].min() > keys[~listed].max() - 0.01
+    first = summaries @ np.concatenate([category, fast.settings.sketch.outline * instance])
+    np.testing.assert_allclose(found.total[~listed], first[~listed], atol=0.005)
 
 
 @pytest.mark.usefixtures("every_level")

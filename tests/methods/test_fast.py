@@ -9,7 +9,7 @@ from bench.drawings import STYLES, drawing_of
 from sbsr import Index, Sketch, Sketch3D, StoreError, demo
 from sbsr.inputs.meshes import Geometry
 from sbsr.methods import Candidates
-from sbsr.methods.fast import Fast
+from sbsr.methods.fast import Fast, FastRecipe
 from sbsr.methods.stored import shipped_arrays
 from sbsr.render.upright import AXES
 from sbsr.shapes.everyday import FAMILIES
@@ -64,6 +64,14 @@ def test_up_is_found_however_the_model_lies(family, angles):
     assert AXES[signature["poses"][0, 0]] @ signature["frame"] @ turn[:, 1] > 0.95
 
 
+@pytest.mark.parametrize("stated", range(6))
+def test_a_stated_up_comes_first_and_the_best_guess_next(stated):
+    model = mesh("chair")
+    geometry = Geometry(np.array(model.vertices), model.faces.astype(np.int32), up=tuple(AXES[stated]))
+    ups = list(dict.fromkeys(Fast.shipped().describe(geometry).signature["poses"][:, 0]))
+    assert len(ups) == 2 and ups[0] == stated and 1 in ups
+
+
 @pytest.mark.parametrize("family", ["chair", "mug", "airplane", "vase"])
 def test_a_moved_scaled_turned_and_remeshed_copy_comes_first(index, family):
     copy = mesh(family, 2).subdivide()
@@ -106,7 +114,7 @@ def test_the_shortlist_stays_ahead_of_the_rest():
 def test_assets_that_do_not_fit_are_a_damaged_index(name):
     assets = shipped_arrays("fast")
     with pytest.raises(StoreError, match="damaged"):
-        Fast.from_assets(assets | {name: np.ascontiguousarray(assets[name][..., :-1])})
+        Fast.from_assets(assets | {name: np.ascontiguousarray(assets[name][..., :-1])}, FastRecipe(words=512))
 
 
 def test_a_stray_dot_in_the_air_changes_nothing(index):

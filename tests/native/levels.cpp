@@ -53,7 +53,7 @@ static std::map<std::string, Floats> run(const Kernels& kernels) {
     auto codes = filled(byte, 3 * 5 * 128, 128);
     const uint8_t* rows[] = {codes.data() + 2 * 5 * 128, codes.data()};
     int64_t best[2];
-    kernels.dots(rows, 2, 128, packed.data(), (out["dots"] = Floats(2)).data());
+    kernels.dots(rows, 2, 128, packed.data(), (out["dots"] = Floats(2)).data(), (out["halves"] = Floats(2)).data());
     kernels.blend(rows, 2, 5, 128, packed.data(), 64, 50'000, (out["blend"] = Floats(2)).data(), best);
 
     std::vector<uint8_t> page(40 * 40, 255);

@@ -2,23 +2,28 @@
 // The length is a multiple of 64.
 
 // Also asks for the row that will be wanted soon.
-SBSR_INLINE void dot_views(const uint8_t* row, const uint8_t* soon, int views, int length, const uint8_t* weights,
-                           float* products) {
-    for (int v = 0; v < views; v++, row += length, soon += length) {
-        Ints sums = ints(0);
-        for (int k = 0; k < length; k += 64) {
-            SBSR_PREFETCH(soon + k);
-            SBSR_UNROLL
-            for (int j = 0; j < 64; j += 4 * LANES) sums = dot4(sums, load(row + k + j), load(weights + k + j));
-        }
-        products[v] = float(total(sums));
+SBSR_INLINE Ints dot_row(const uint8_t* row, const uint8_t* soon, int length, const uint8_t* weights) {
+    Ints sums = ints(0);
+    for (int k = 0; k < length; k += 64) {
+        SBSR_PREFETCH(soon + k);
+        SBSR_UNROLL
+        for (int j = 0; j < 64; j += 4 * LANES) sums = dot4(sums, load(row + k + j), load(weights + k + j));
     }
+    return sums;
 }
 
-// products[i] = rows[i][0] . weights.
-inline void dots(const uint8_t* const* rows, size_t count, int length, const uint8_t* weights, float* products) {
+// products[i] = rows[i][0] . weights. Any `halves` get the part of that from the second half of each row, and
+// the length is then a multiple of 128.
+inline void dots(const uint8_t* const* rows, size_t count, int length, const uint8_t* weights, float* products, float* halves) {
     const size_t ahead = 1 + 4096 / length;
-    for (size_t i = 0; i < count; i++) dot_views(rows[i], rows[std::min(i + ahead, count - 1)], 1, length, weights, products + i);
+    const int half = halves ? length / 2 : length;
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *row = rows[i], *soon = rows[std::min(i + ahead, count - 1)];
+        const int32_t first = total(dot_row(row, soon, half, weights));
+        const int32_t second = halves ? total(dot_row(row + half, soon + half, half, weights + half)) : 0;
+        products[i] = float(first + second);
+        if (halves) halves[i] = float(second);
+    }
 }
 
 // A drawing seldom shares a viewpoint with a stored view, but it lies near a blend of the closest ones.
@@ -31,8 +36,8 @@ inline void blend(const uint8_t* const* rows, size_t count, int views, int lengt
     float offset = 0;
     for (int k = 0; k < length; k++) offset += zero * int8_t(weights[k]);
     for (size_t i = 0; i < count; i++) {
-        const uint8_t* row = rows[i];
-        dot_views(row, rows[std::min(i + 1, count - 1)], views, length, weights, products);
+        const uint8_t *row = rows[i], *soon = rows[std::min(i + 1, count - 1)];
+        for (int v = 0; v < views; v++) products[v] = float(total(dot_row(row + v * length, soon + v * length, length, weights)));
         float top = products[0], sum = 0, product = 0;
         int close = 0, first = 0;
         for (int v = 1; v < views; v++) {

@@ -45,16 +45,22 @@ class Layers:
     def __init__(self, layers: Iterable[tuple[NDArray[np.int8], _Floats, _Floats, int, int]]) -> None: ...
     def embed(self, responses: _Floats, outputs: _Floats) -> None: ...
 
-def look(
-    bank: Bank,
-    network: Layers,
-    quantiser: Quantiser,
-    points: _Floats,
-    matrix: tuple[float, float, float, float],
-    outputs: _Floats,
-    idf: _Floats,
-    bag: _Floats,
-) -> None: ...
+class Prototypes:
+    def __init__(
+        self, rows: _Floats, columns: _Floats, inverse_temperature: float, own_share: float
+    ) -> None: ...
+    def classify(self, embeddings: _Floats, probabilities: _Floats) -> None: ...
+    def attract(self, embedding: _Floats) -> None: ...
+
+class Encoder:
+    def __init__(
+        self, bank: Bank, network: Layers, prototypes: Prototypes, quantiser: Quantiser | None, idf: _Floats
+    ) -> None: ...
+    def respond(
+        self, points: _Floats, matrix: tuple[float, float, float, float], responses: _Floats
+    ) -> None: ...
+    def embed(self, responses: _Floats, outputs: _Floats, bag: _Floats) -> None: ...
+    def encode(self, pixels: NDArray[np.uint8], vectors: _Floats) -> None: ...
 
 class Scorer:
     def __init__(
@@ -108,6 +114,7 @@ def score_models(
     measures: _Floats,
     weights: Weights,
     shortlisted: int,
+    lookahead: float,
     prior: _Floats | None,
     preferred: NDArray[np.bool_] | None,
     scores: _Floats,

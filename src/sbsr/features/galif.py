@@ -71,6 +71,14 @@ def mirrored(responses: Floats) -> Floats:
     return flipped
 
 
+def quarter_turned(responses: Floats, quarters: int) -> Floats:
+    """The responses of the drawing turned anticlockwise. There must be an even number of filters."""
+    if quarters % 2:
+        half = len(responses) // 2
+        responses = np.concatenate([responses[half:], responses[:half]])
+    return np.ascontiguousarray(np.rot90(responses, quarters, (1, 2)))
+
+
 def _filter_bank(settings: GalifSettings) -> tuple[Floats, NDArray[np.int32]]:
     """Each filter's gains on the band of the spectrum around its peak, and that band's centre."""
     angles = np.arange(settings.orientations) * np.pi / settings.orientations

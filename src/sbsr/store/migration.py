@@ -35,6 +35,7 @@ FAST = {
     "matching": {"view_window": 0.4, "exact_power": 6, "neighbour_count": 8, "proportion_scale": 10.0},
     "example_views": [4, 0, 1, 6, 9, 12],
 }
+GALIF = {"reach": 9.0}
 SEMANTIC = {
     "width": 768,
     "code": {"zero": 64, "gain": 300.0},
@@ -57,6 +58,8 @@ def migrate(
     version: int, method: str, recipe: dict[str, Any], assets: Arrays
 ) -> tuple[dict[str, Any], Arrays]:
     """A stored recipe and its assets as the present format has them. Segments need no change."""
+    if version == 1 and method == "galif":
+        return GALIF | recipe, assets
     if version > 1 or method not in ("fast", "semantic"):
         return recipe, assets
     with (files("sbsr") / "assets/format-1.npz").open("rb") as file:

@@ -1,4 +1,4 @@
-"""A drawing to its three vectors: a category embedding, an instance embedding and a bag of visual words."""
+"""A drawing to its vectors: a category embedding, an instance embedding and perhaps a bag of words."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from sbsr._native import kernels
 from sbsr.features.canvas import turning
-from sbsr.features.galif import Descriptor
+from sbsr.features.galif import MAP, Descriptor
 from sbsr.features.network import Network
 from sbsr.features.vocabulary import Vocabulary
 from sbsr.methods.fast.recipe import FastRecipe
@@ -23,7 +23,7 @@ class Encoding(NamedTuple):
     outputs: Floats
     """The network's."""
     words: Floats
-    """The unit vector of sqrt(tf) x idf."""
+    """The unit vector of sqrt(tf) x idf, which is empty if the recipe has no words."""
 
 
 def unit_rows(rows: Floats) -> Floats:
@@ -38,26 +38,47 @@ def network_of(assets: Arrays) -> Network:
 class Encoder:
     def __init__(self, recipe: FastRecipe, assets: Arrays) -> None:
         network, self._settings, self._length = network_of(assets), recipe.network, recipe.network.embedding
-        array(assets, "words", np.float32, 2 * recipe.words, recipe.gabor.length)
-        self._stages = Descriptor(recipe.gabor).kernel, network.kernel, Vocabulary(assets).kernel
-        self._outputs = network.outputs
-        self._idf = array(assets, "idf", np.float32, recipe.words)
         self.prototypes = array(assets, "prototypes", np.float32, len(assets["prototypes"]), self._length)
         """A unit row for each category that the network knows."""
         if network.outputs <= 2 * self._length or not len(self.prototypes):
             raise ValueError("the network has too few outputs")
+        self._outputs, self._words = network.outputs, recipe.words
+        self._classifier = kernels.Prototypes(
+            self.prototypes,
+            self.prototypes.T.copy(),
+            recipe.network.inverse_temperature,
+            recipe.network.own_share,
+        )
+        quantiser, idf = None, np.empty(0, np.float32)
+        if recipe.words:
+            array(assets, "words", np.float32, 2 * recipe.words, recipe.gabor.length)
+            quantiser, idf = Vocabulary(assets).kernel, array(assets, "idf", np.float32, recipe.words)
+        bank = Descriptor(recipe.gabor).kernel
+        self._kernel = kernels.Encoder(bank, network.kernel, self._classifier, quantiser, idf)
 
-    def encode(self, ink: Ink, turn: float = 0.0) -> Encoding:
-        """Averaged with the mirror image, so that a drawing and its mirror image find the same."""
-        outputs, words = np.empty((2, self._outputs), np.float32), np.empty_like(self._idf)
-        kernels.look(*self._stages, ink, turning(turn), outputs, self._idf, words)
-        return Encoding((outputs[0] + outputs[1]) / 2, words)
+    def encode(self, pixels: NDArray[np.uint8]) -> tuple[Floats, Floats, Floats]:
+        """A sketch's category embedding, a row with its instance embedding, and its words.
 
-    def encode_once(self, ink: Ink, turn: float = 0.0) -> Encoding:
-        """In half the time: without the mirror image, and without words."""
-        outputs, words = np.empty((1, self._outputs), np.float32), np.zeros_like(self._idf)
-        kernels.look(*self._stages, ink, turning(turn), outputs, self._idf, words[:0])
-        return Encoding(outputs[0], words)
+        It is averaged with its mirror image, so that both find the same. A model's views then need not be.
+        """
+        length = self._length
+        vectors = np.empty(2 * length + self._words, np.float32)
+        self._kernel.encode(pixels, vectors)
+        return vectors[:length], vectors[None, length : 2 * length], vectors[2 * length :]
+
+    def encode_once(self, ink: Ink) -> Encoding:
+        """A drawing as it is, without its mirror image."""
+        return self.embed(self.responses(ink))
+
+    def responses(self, ink: Ink, turn: float = 0.0) -> Floats:
+        responses = np.empty((4, MAP, MAP), np.float32)
+        self._kernel.respond(ink, turning(turn), responses)
+        return responses
+
+    def embed(self, responses: Floats) -> Encoding:
+        encoding = Encoding(np.empty(self._outputs, np.float32), np.empty(self._words, np.float32))
+        self._kernel.embed(responses, *encoding)
+        return encoding
 
     def instances(self, encodings: list[Encoding]) -> Floats:
         """A unit row for each drawing."""
@@ -72,7 +93,9 @@ class Encoder:
     def pooling_weights(self, encodings: list[Encoding]) -> Floats:
         """How plainly each drawing shows an upright thing of a known category, from 0 to 1."""
         upright = (1 + np.tanh(self.upright_odds(encodings) / 2)) / 2
-        weights: Floats = self._probabilities(self._categories(encodings)).max(axis=1) ** 2 * upright
+        probabilities = np.empty((len(encodings), len(self.prototypes)), np.float32)
+        self._classifier.classify(self._categories(encodings), probabilities)
+        weights: Floats = probabilities.max(axis=1) ** 2 * upright
         return weights
 
     def category(self, encodings: list[Encoding], shares: Floats | float = 1) -> Floats:
@@ -80,15 +103,10 @@ class Encoder:
 
         It is shorter when those are many or none, so a doubtful category leaves the ranking to the instance.
         """
-        rows, own = self._categories(encodings), self._settings.own_share
-        pooled = rows[0] if len(rows) == 1 else unit_rows((shares * self.pooling_weights(encodings)) @ rows)
-        drawn: Floats = own * pooled + (1 - own) * (self._probabilities(pooled) @ self.prototypes)
-        return drawn
+        rows = self._categories(encodings)
+        pooled = unit_rows((shares * self.pooling_weights(encodings)) @ rows).astype(np.float32)
+        self._classifier.attract(pooled)
+        return pooled
 
     def _categories(self, encodings: list[Encoding]) -> Floats:
         return unit_rows(np.array([each.outputs[: self._length] for each in encodings]))
-
-    def _probabilities(self, categories: Floats) -> Floats:
-        odds = np.exp(self._settings.inverse_temperature * (categories @ self.prototypes.T))
-        probabilities: Floats = odds / odds.sum(axis=-1, keepdims=True)
-        return probabilities

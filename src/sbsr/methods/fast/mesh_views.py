@@ -13,6 +13,7 @@ from sbsr.render.depth import DepthMap, depth_maps
 from sbsr.render.frame import find_frame
 from sbsr.render.lines import Ink, trace
 from sbsr.render.surface import prepare
+from sbsr.render.upright import AXES
 
 if TYPE_CHECKING:
     from sbsr.inputs.meshes import Geometry
@@ -29,19 +30,18 @@ class MeshViews:
         samples = self._surface.sample(SAMPLES)
         self.frame = find_frame(*samples)
         self.proportions = proportions(*samples)
-        self._rendered: dict[bytes, DepthMap] = {}
+        self.up = None if geometry.up is None else int((AXES @ self.frame @ geometry.up).argmax())
+        """The frame's axis that is nearest to the up that the file states, if it states one."""
 
     def drawings(self, cameras: Cameras) -> list[Ink]:
         """From cameras in the model's frame."""
-        views = self.depths(cameras, self._rendering.size)
-        self._rendered.update(zip(map(np.ndarray.tobytes, cameras), views, strict=True))
+        views = depth_maps(self._surface, cameras @ self.frame, self._rendering.size)
         return [trace(view, self._rendering.crease_degrees) for view in views]
 
     def depths(self, cameras: Cameras, size: int) -> list[DepthMap]:
         return list(depth_maps(self._surface, cameras @ self.frame, size))
 
     def thumbnail(self, camera: Cameras) -> bytes:
-        """From a camera that `drawings` was given."""
         from sbsr.render.pictures import thumbnail
 
-        return thumbnail(self._rendered[camera.tobytes()])
+        return thumbnail(*self.depths(camera[None], self._rendering.size))

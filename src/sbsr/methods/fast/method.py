@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from sbsr.features.canvas import ink_of
 from sbsr.inputs.sketches import Sketch
 from sbsr.methods.candidates import Candidates
 from sbsr.methods.contract import Description, Method, Query, Scores, Signature
@@ -70,7 +69,7 @@ class Fast(Method[Arrays]):
         from sbsr.methods.fast.view_selection import select_views
 
         encoder, fields = self.encoder, self.fields
-        poses, encodings, thumbnail = select_views(views, encoder, self._table, self.settings.rendering.views)
+        poses, encodings, portrait = select_views(views, encoder, self._table, self.settings.rendering.views)
         instances = encoder.instances(encodings)
         summary = np.concatenate([encoder.category(encodings), unit_rows(instances.sum(axis=0))])
         signature = {
@@ -81,7 +80,7 @@ class Fast(Method[Arrays]):
             "poses": poses,
             "proportions": views.proportions,
         }
-        return Description(signature, thumbnail)
+        return Description(signature, views.thumbnail(portrait))
 
     def search(self, query: Query, candidates: Candidates[Arrays]) -> Scores | None:
         vectors = self.encode_query(query.content)
@@ -101,9 +100,9 @@ class Fast(Method[Arrays]):
         """For a 2D sketch, a 3D sketch or a signature."""
         encoder, fields, settings = self.encoder, self.fields, self.settings
         if isinstance(content, Sketch):
-            encodings, shares = [encoder.encode(ink_of(content.pixels))], ONE_VIEW
-            proportions, blend = NO_PROPORTIONS, settings.sketch
-        elif isinstance(content, Mapping):
+            category, instances, words = encoder.encode(content.pixels)
+            return QueryVectors(category, instances, ONE_VIEW, words, NO_PROPORTIONS, settings.sketch)
+        if isinstance(content, Mapping):
             views = list(settings.example_views)
             return QueryVectors(
                 self.category_of(content),
@@ -113,12 +112,10 @@ class Fast(Method[Arrays]):
                 content["proportions"],
                 settings.example,
             )
-        else:
-            from sbsr.methods.fast.stroke_views import StrokeViews
+        from sbsr.methods.fast.stroke_views import StrokeViews
 
-            strokes = StrokeViews(content)
-            drawings, shares = strokes.query_drawings()
-            encodings = list(map(encoder.encode_once, drawings))
-            proportions, blend = strokes.spreads, settings.air
+        strokes = StrokeViews(content)
+        drawings, shares = strokes.query_drawings()
+        encodings = list(map(encoder.encode_once, drawings))
         category, instances = encoder.category(encodings, shares), encoder.instances(encodings)
-        return QueryVectors(category, instances, shares, encodings[0].words, proportions, blend)
+        return QueryVectors(category, instances, shares, encodings[0].words, strokes.spreads, settings.air)

@@ -80,11 +80,12 @@ class Blend:
 @dataclass(frozen=True)
 class FastRecipe:
     gabor: GalifSettings = GalifSettings(grid=16)  # noqa: RUF009 - frozen
-    """A quarter of the paper's key points, since the words only break ties here."""
+    """A quarter of the paper's key points, since any words only break ties here."""
     network: NetworkSettings = NetworkSettings()
     rendering: Rendering = Rendering()
-    words: int = 512
-    """The vocabulary has twice as many: word w + `words` is the mirror image of w, and counts as w."""
+    words: int = 0
+    """Visual words for each view. The shipped 512 triple a signature's size and find nothing more. The
+    vocabulary has twice as many: word w + `words` is the mirror image of w, and counts as w."""
     embedding_code: Code = Code(64, 200.0)  # noqa: RUF009
     """Holds 0.32 either way: 3.6 standard deviations of a number in a unit vector of 128."""
     word_code: Code = Code(0, 300.0)  # noqa: RUF009
@@ -98,7 +99,8 @@ class FastRecipe:
     example: Blend = Blend(outline=1.0, shape=1.0, exact=2.0, words=0.1, neighbours=0.2, proportions=2.0)
 
     def __post_init__(self) -> None:
-        check_ranges(self, words=65536)
+        if not 0 <= self.words <= 65536:
+            raise ValueError(f"there are {self.words} words")
         if self.gabor.orientations != 4 or self.words % 64 or self.network.embedding % 64:
             raise ValueError("the kernels need four orientations, and lengths that are multiples of 64")
         if not self.example_views or not all(0 <= view < self.rendering.views for view in self.example_views):

@@ -20,6 +20,11 @@ from sbsr.methods.stored import Arrays
 from sbsr.render.views import View
 
 Floats = NDArray[np.float32]
+LARGE = 7500
+"""From so many models on, the shortlist is 4% of them or less."""
+LOOKAHEAD = 1.0
+"""The weight of the pooled instance embedding in choosing such a shortlist. It stands in for what the second
+round will add, and is about the slope of that at the best matches."""
 
 
 class QueryVectors(NamedTuple):
@@ -83,6 +88,7 @@ class Scorer:
             *query[:5],
             weights,
             shortlisted,
+            LOOKAHEAD if len(candidates) > LARGE else 0.0,
             prior,
             candidates.preferred,
             scores,

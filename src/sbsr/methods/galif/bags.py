@@ -34,7 +34,7 @@ class Bags:
     def __init__(self, recipe: GalifRecipe, descriptor: Local, assets: Arrays) -> None:
         self._features = _extractor(descriptor)
         array(assets, "words", np.float32, recipe.words, descriptor.length)
-        self._vocabulary = Vocabulary(assets)
+        self._vocabulary = Vocabulary(assets, recipe.reach)
         self._by_count = WEIGHTINGS[recipe.weighting].by_count
         self._idf = array(assets, "idf", np.float32, recipe.words)
         self._dense = int(array(assets, "dense", np.int32, 1).clip(0, recipe.words)[0])

@@ -99,7 +99,7 @@ class Galif(Method[GalifSegment]):
         models: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
         recipe: GalifRecipe | None = None,
     ) -> Self:
-        """`trained` on views of the meshes in some folders or files. This opens an OpenGL context."""
+        """`trained` on views of the meshes in some folders or files."""
         recipe = recipe or GalifRecipe()
         sources = [models] if isinstance(models, str | os.PathLike) else list(models)
         return cls.trained(

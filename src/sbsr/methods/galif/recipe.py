@@ -41,6 +41,9 @@ class GalifRecipe:
     crease_degrees: float = CREASE_DEGREES
     """The style `creases` draws folds sharper than this."""
     words: int = 2500
+    reach: float = 2.4
+    """How widely the nearest word is sought: see `Vocabulary`. This takes a third of a full search's time,
+    and gives one feature in 500 a slightly farther word."""
     weighting: str = "sqrt-tf-idf"
     training_drawings: int = 4000
     """How many of a collection's views a vocabulary is trained on."""
@@ -49,6 +52,7 @@ class GalifRecipe:
 
     def __post_init__(self) -> None:
         check_ranges(self, views=2048, crease_degrees=180.0, words=65536, training_drawings=100_000)
+        check_ranges(self, reach=1000.0)
         _check_choice("selection", self.selection, ("uniform", "best"))
         _check_choice("line style", self.lines, STYLES)
         _check_choice("weighting", self.weighting, WEIGHTINGS)

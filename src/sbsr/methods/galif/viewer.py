@@ -13,6 +13,7 @@ from sbsr.inputs.meshes import MESH_SUFFIXES, Geometry, read_models, walk
 from sbsr.methods.galif.recipe import GalifRecipe
 from sbsr.methods.stored import Arrays, array, shipped_arrays
 from sbsr.render.best_views import best_views
+from sbsr.render.depth import without_opengl
 from sbsr.render.lines import Ink
 from sbsr.render.styles import styled_drawings
 from sbsr.render.surface import Surface, prepare
@@ -48,6 +49,7 @@ def viewer_assets(recipe: GalifRecipe) -> dict[str, NDArray[Any]]:
     return svm | {"cameras": _cameras(recipe.views, recipe.seed).copy()}
 
 
+@without_opengl()  # This runs in the caller's process.
 def sample_drawings(sources: list[str | os.PathLike[str]], recipe: GalifRecipe) -> list[Ink]:
     """Random views of random models from some files and folders, passing over what cannot be read."""
     viewer, rng = Viewer(recipe, viewer_assets(recipe)), np.random.default_rng(recipe.seed)

@@ -1,0 +1,159 @@
+# The part of kernels.pyx that joins the stages of `fast`, so that threads need not take turns at the GIL between them.
+
+from libc.math cimport expf, sqrtf
+
+
+@cython.cdivision(True)
+cdef void scale_to_unit(const float* row, int length, float* unit) noexcept nogil:
+    cdef int k
+    cdef double squares = 1e-20
+    for k in range(length):
+        squares += row[k] * row[k]
+    for k in range(length):
+        unit[k] = row[k] / sqrtf(<float>squares)
+
+
+cdef void add_rows(const float* weights, const float[:, ::1] rows, float* sums) noexcept nogil:
+    """sums += weights @ rows"""
+    cdef Py_ssize_t i, k, length = rows.shape[1]
+    cdef const float* row
+    cdef float weight
+    for i in range(rows.shape[0]):
+        row, weight = &rows[i, 0], weights[i]
+        for k in range(length):
+            sums[k] += weight * row[k]
+
+
+cdef class Prototypes:
+    """Unit rows (categories, length), and their transpose."""
+
+    cdef const float[:, ::1] rows, columns
+    cdef float inverse_temperature, own_share
+
+    def __cinit__(self, rows, columns, float inverse_temperature, float own_share):
+        self.rows, self.columns, self.inverse_temperature, self.own_share = rows, columns, inverse_temperature, own_share
+        require(self.rows.shape[0] == self.columns.shape[1] > 0 and self.rows.shape[1] == self.columns.shape[0] > 0)
+
+    @cython.cdivision(True)
+    cdef void c_classify(self, const float* embedding, float* probabilities) noexcept nogil:
+        cdef Py_ssize_t i, count = self.rows.shape[0]
+        cdef float total = 0
+        for i in range(count):
+            probabilities[i] = 0
+        add_rows(embedding, self.columns, probabilities)
+        for i in range(count):
+            probabilities[i] = expf(self.inverse_temperature * probabilities[i])
+            total += probabilities[i]
+        for i in range(count):
+            probabilities[i] /= total
+
+    cdef int c_attract(self, float* embedding) except -1 nogil:
+        cdef Py_ssize_t i
+        cdef vector[float] weights
+        weights.resize(self.rows.shape[0])
+        self.c_classify(embedding, weights.data())
+        for i in range(self.rows.shape[0]):
+            weights[i] *= 1 - self.own_share
+        for i in range(self.rows.shape[1]):
+            embedding[i] *= self.own_share
+        add_rows(weights.data(), self.rows, embedding)
+        return 0
+
+    def classify(self, const float[:, ::1] embeddings, float[:, ::1] probabilities):
+        """probabilities = softmax(inverse_temperature * embeddings @ columns)"""
+        cdef Py_ssize_t i
+        require(embeddings.shape[0] == probabilities.shape[0] and embeddings.shape[1] == self.rows.shape[1])
+        require(probabilities.shape[1] == self.rows.shape[0])
+        for i in range(embeddings.shape[0]):
+            self.c_classify(&embeddings[i, 0], &probabilities[i, 0])
+
+    def attract(self, float[::1] embedding):
+        """embedding = own_share * embedding + (1 - own_share) * its probabilities @ rows"""
+        require(embedding.shape[0] == self.rows.shape[1])
+        self.c_attract(&embedding[0])
+
+
+cdef class Encoder:
+    """A bag is the unit vector of sqrt(count) * idf, where word w counts as w modulo the length of idf.
+
+    Without a quantiser, idf and bags are empty.
+    """
+
+    cdef Bank bank
+    cdef Layers network
+    cdef Prototypes prototypes
+    cdef Quantiser quantiser
+    cdef const float[::1] idf
+    cdef int outputs
+
+    def __cinit__(
+        self, Bank bank not None, Layers network not None, Prototypes prototypes not None, Quantiser quantiser, idf
+    ):
+        self.bank, self.network, self.prototypes, self.quantiser, self.idf = bank, network, prototypes, quantiser, idf
+        self.outputs = network.layers.back().channels
+        require(bank.filters == 4 and self.outputs >= 2 * prototypes.rows.shape[1])
+        require(not self.idf.shape[0] or (quantiser is not None and bank.length == quantiser.vocabulary.length))
+
+    cdef int c_respond(self, const float* points, size_t count, const float* matrix, float* responses) except -1 nogil:
+        cdef float* canvas = scratch[float](3, CANVAS * CANVAS)
+        kernels.draw_ink(points, count, matrix, canvas)
+        return self.bank.c_gabor(canvas, responses)
+
+    @cython.cdivision(True)
+    cdef int c_embed(self, const float* responses, float* outputs, float* bag) except -1 nogil:
+        cdef int i, count, length = self.idf.shape[0], patches = self.bank.grid * self.bank.grid
+        cdef float squares = 1e-20
+        kernels.embed(self.network.layers.data(), self.network.layers.size(), responses, outputs)
+        if not length:
+            return 0
+        cdef int32_t* words = scratch[int32_t](3, patches)
+        cdef float* features = scratch[float](3, <size_t>patches * self.bank.length)
+        count = self.bank.c_pool(responses, features)
+        kernels.quantise(self.quantiser.vocabulary, features, count, words)
+        for i in range(length):
+            bag[i] = 0
+        for i in range(count):
+            bag[words[i] % length] += 1
+        for i in range(length):
+            squares += bag[i] * self.idf[i] * self.idf[i]
+        for i in range(length):
+            bag[i] = sqrtf(bag[i] / squares) * self.idf[i]
+        return 0
+
+    def respond(self, const float[:, ::1] points, (float, float, float, float) matrix, float[:, :, ::1] responses):
+        cdef float[4] entries = [matrix[0], matrix[1], matrix[2], matrix[3]]
+        require(points.shape[1] == responses.shape[0] == 4 and responses.shape[1] == responses.shape[2] == MAP)
+        with nogil:
+            self.c_respond(&points[0, 0], points.shape[0], entries, &responses[0, 0, 0])
+
+    def embed(self, const float[:, :, ::1] responses, float[::1] outputs, float[::1] bag):
+        require(responses.shape[0] == 4 and responses.shape[1] == responses.shape[2] == MAP)
+        require(outputs.shape[0] == self.outputs and bag.shape[0] == self.idf.shape[0])
+        with nogil:
+            self.c_embed(&responses[0, 0, 0], &outputs[0], &bag[0])
+
+    def encode(self, const uint8_t[:, ::1] pixels, float[::1] vectors):
+        """A sketch's category embedding, instance embedding and bag, end to end.
+
+        The network's outputs are averaged with those for the mirror image.
+        """
+        cdef int k, count, length = self.prototypes.rows.shape[1], maps = 4 * MAP * MAP
+        cdef float[4] same = [1, 0, 0, 1]
+        cdef float* responses
+        cdef float* outputs
+        cdef float* points
+        require(vectors.shape[0] == 2 * length + self.idf.shape[0])
+        with nogil:
+            responses = scratch[float](4, 2 * maps + 2 * self.outputs + 4 * pixels.shape[0] * pixels.shape[1])
+            outputs = responses + 2 * maps
+            points = outputs + 2 * self.outputs
+            count = kernels.find_ink(&pixels[0, 0], pixels.shape[0], pixels.shape[1], points)
+            self.c_respond(points, count, same, responses)
+            self.c_embed(responses, outputs, &vectors[0] + 2 * length)
+            kernels.mirror(responses, 4, responses + maps)
+            kernels.embed(self.network.layers.data(), self.network.layers.size(), responses + maps, outputs + self.outputs)
+            for k in range(2 * length):
+                outputs[k] = (outputs[k] + outputs[self.outputs + k]) / 2
+            scale_to_unit(outputs, length, &vectors[0])
+            scale_to_unit(outputs + length, length, &vectors[length])
+            self.prototypes.c_attract(&vectors[0])
