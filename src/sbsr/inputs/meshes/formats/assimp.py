@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sbsr.inputs.meshes.formats.extras import require
-from sbsr.inputs.meshes.geometry import Mesh
+from sbsr.inputs.meshes.geometry import Mesh, damaged
 from sbsr.inputs.meshes.scenes import Node
 
 
@@ -20,7 +20,11 @@ def decode(data: bytes, suffix: str, kind: str) -> list[Node | Mesh]:
     with TemporaryDirectory() as folder:  # It reads only from a path, and that in UTF-8.
         copy = Path(folder, f"model{suffix}")
         copy.write_bytes(data)
-        scene = assimp.import_file(str(copy), assimp.Process_Triangulate | assimp.Process_SortByPType)
+        try:
+            scene = assimp.import_file(str(copy), assimp.Process_Triangulate | assimp.Process_SortByPType)
+        except RuntimeError as error:
+            cause = str(error).rpartition(f"{copy.name}': ")[2]
+            raise damaged(f"is not valid {kind} ({cause[:200]})") from error
     meshes = {  # Copies, since its buffers do not keep the scene alive.
         index: Mesh(np.array(mesh.vertices).reshape(-1, 3), np.array(mesh.indices).reshape(-1, 3))
         for index, mesh in enumerate(scene.meshes)
