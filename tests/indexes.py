@@ -28,7 +28,7 @@ def models(tmp_path):
 @pytest.fixture
 def no_workers(monkeypatch):
     """Call it to make any later rendering an error."""
-    return lambda: monkeypatch.setattr(workers, "_borrow", lambda: pytest.fail("a worker was used"))
+    return lambda: monkeypatch.setattr(workers, "_borrow", lambda _: pytest.fail("a worker was used"))
 
 
 def write_shapes(folder):

@@ -47,7 +47,7 @@ def test_a_crash_is_an_error_and_a_worker_killed_at_rest_is_replaced():
         workers.call(os.abort)
     pid = workers.call(os.getpid)
     os.kill(pid, signal.SIGKILL)
-    toy.until(lambda: workers._idle[-1].process.poll())
+    toy.until(lambda: workers._pool.idle[-1].process.poll())
     assert workers.call(os.getpid) != pid
 
 
@@ -81,7 +81,7 @@ def test_every_kind_of_hang_meets_the_time_limit(hurried, hang):
 
 @pytest.mark.parametrize("awake", [0, 0.005], ids=["suspended", "starved"])
 def test_time_without_a_core_is_not_counted(hurried, awake):
-    worker = workers._idle[-1].process
+    worker = workers._pool.idle[-1].process
     with ThreadPoolExecutor(1) as background:
         work = background.submit(
             hurried, "end = time.process_time() + 0.2\nwhile time.process_time() < end: 0"
@@ -97,14 +97,9 @@ def test_time_without_a_core_is_not_counted(hurried, awake):
         work.result()
 
 
-def test_what_is_kept_reaches_each_call_that_names_it():
-    assert [workers.call(bytes, kept=kept) for kept in (b"a", b"a", None, b"a", b"b")] == [
-        b"a",
-        b"a",
-        b"",
-        b"a",
-        b"b",
-    ]
+def test_a_broadcast_reaches_each_call_that_names_it():
+    values = ["a", "a", "", "a", "b"]
+    assert [workers.call(str, broadcast=value and workers.Broadcast(value)) for value in values] == values
 
 
 def test_the_files_of_one_zip_are_read_side_by_side(index, models, tmp_path):
@@ -169,8 +164,8 @@ class Backwards(Executor):
 
 
 def test_work_in_flight_is_bounded_and_its_order_does_not_matter(index, models, monkeypatch):
-    executor, wait = Backwards(), scheduling.wait
-    monkeypatch.setattr(scheduling, "wait", lambda *args: (executor.finish(), wait(*args))[1])
+    executor, submit = Backwards(), scheduling._Schedule._submit
+    monkeypatch.setattr(scheduling._Schedule, "_submit", lambda self: (executor.finish(), submit(self)))
     monkeypatch.setattr(scheduling, "WINDOW", 3 * scheduling.BATCH_JOBS)
     index.add(toy.write_boxes(models, range(100, 200)), executor=executor)
     assert list(toy.lengths(index).values()) == list(range(100, 200))

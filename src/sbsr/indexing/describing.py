@@ -1,194 +1,217 @@
 """Turning one file or in-memory model into descriptions, in a worker, whatever goes wrong there."""
 
+import logging
 import os
 import pickle
 import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from sbsr.errors import DependencyError, Error, MeshError
-from sbsr.indexing import workers
-from sbsr.indexing.analysis import Analysis, Shape, analyse, example_signatures
+import numpy as np
+
+from sbsr.errors import DependencyError, Error
+from sbsr.indexing import faults, workers, zips
+from sbsr.indexing.analysis import Shape, analyse, example_signatures
+from sbsr.indexing.faults import Transient, WorkerCrashed, WorkerError, WorkerLost
 from sbsr.indexing.fingerprints import take_stamp
-from sbsr.indexing.zips import zip_parts
+from sbsr.indexing.jobs import Job, Outcome, Result
 from sbsr.inputs.air import Sketch3D, holds_sketch
-from sbsr.inputs.meshes import FileEntry, Geometry, companions, read_geometry, read_models
+from sbsr.inputs.meshes import (
+    FileEntry,
+    Geometry,
+    SkippedError,
+    companions,
+    read_bytes,
+    read_geometry,
+    read_members,
+    read_models,
+)
 from sbsr.inputs.meshes.files import read_part
 from sbsr.methods.contract import Method, Signature
 from sbsr.methods.extensions import Downloading
 from sbsr.store.records import Stamp
 
-Result: TypeAlias = Analysis | str
-"""A model's analysis, or why there is none."""
+__all__ = ["Job", "Outcome", "Result", "Transient", "broadcast", "describe_example", "run_jobs"]
+
+SharedMethod: TypeAlias = workers.Broadcast[Method[Any]] | None
+"""None where only facts are wanted."""
 
 SECONDS_PER_BYTE = 0.5e-6
-"""A large file gets this much time on top of the workers' limit."""
+"""A large file gets this much time on top of the workers' limit: the slowest readers take 2 MB a second."""
 GIANT_BYTES = 100 * 2**20
-_giants = threading.Semaphore(2)  # Each may need gigabytes, so their number must not grow with the cores.
+"""A file this large may need gigabytes, so the number read at once must not grow with the cores."""
+GIANTS_AT_ONCE = 2
+
+log = logging.getLogger("sbsr.workers")
+_giants: dict[int, threading.Semaphore] = {}
+"""By process id, since the child of a fork has none of the threads that held its parent's."""
 
 
-class Job(NamedTuple):
-    source: FileEntry | Shape
-    name: str
-    """The id, or the start of the ids, of its new models."""
-    volume: str = ""
-    members: tuple[str, ...] = ()
-    """If not empty, the file is unchanged and only these members are wanted."""
-    part: dict[str, int] | None = None
-    """The only files of a zip to read, with their sizes. The empty part takes the zip's stamp."""
-    continued: bool = False
-    """Whether another part of the same zip follows."""
-
-    @property
-    def size(self) -> int:
-        """Of the largest file that it reads."""
-        if self.part:
-            return max(self.part.values())
-        return self.source.size if isinstance(self.source, FileEntry) else 0
-
-    def parts(self) -> list["Job"]:
-        """Jobs that can run side by side, and whose outcomes together are this one's."""
-        path = self.source.path if isinstance(self.source, FileEntry) else ""
-        if self.members or not path.lower().endswith(".zip") or not (parts := zip_parts(Path(path))):
-            return [self]
-        return [self._replace(part=part, continued=part is not parts[-1]) for part in [{}, *parts]]
-
-    def singly(self) -> dict[str, "Job"]:
-        """A job for each of the members or files that this one names."""
-        members = {member: self._replace(members=(member,)) for member in self.members}
-        return members or {name: self._replace(part={name: size}) for name, size in (self.part or {}).items()}
-
-
-@dataclass
-class Outcome:
-    stamp: Stamp | None = None
-    results: dict[str | None, Result] = field(default_factory=dict)
-    """By member. A failure under None is the whole file's, which may then have members that were not met."""
-
-
-def blueprint(method: Method[Any]) -> bytes:
-    """What a worker needs to build the method, since it may not be able to see the index."""
+def broadcast(method: Method[Any] | None) -> SharedMethod:
+    """The method as workers get it, since they may not be able to see the index."""
     if isinstance(method, Downloading):
         method.download()
-    return pickle.dumps((type(method), dict(method.recipe), dict(method.assets)))
+    return None if method is None else workers.Broadcast(method, _pickle_method)
 
 
-def run_jobs(blueprint: bytes, jobs: Sequence[Job], crew: workers.Crew | None = None) -> list[Outcome]:
+def run_jobs(method: SharedMethod, jobs: Sequence[Job]) -> list[Outcome]:
     """An executor's task. It only drives workers, so no file can crash or hang the executor itself."""
-    return [_run(blueprint, job, crew or workers.Crew()) for job in jobs]
+    return [_run(method, job) for job in jobs]
 
 
 def describe_example(method: Method[Any], source: Path | Geometry) -> list[Signature]:
     """Describe the model of a query. Raises MeshError."""
     limit = _time_limit(source.stat().st_size if isinstance(source, Path) and source.exists() else 0)
+    shared = broadcast(method)
     try:
-        return workers.call(_describe_example, source, time_limit=limit, kept=blueprint(method))
-    except workers.WorkerLost as error:
-        raise MeshError(f"{source if isinstance(source, Path) else 'the mesh'}: {error}") from error
+        return workers.call(_describe_example, source, time_limit=limit, broadcast=shared)
+    except WorkerLost as error:
+        if isinstance(error, WorkerCrashed):
+            _check_workers(shared)
+        raise type(error)(f"{source if isinstance(source, Path) else 'the mesh'}: {error}") from error
+
+
+class _Constructed(NamedTuple):
+    """Unpickles as a new instance of a method, which has only its recipe and assets to go by."""
+
+    method: Method[Any]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self.method), (dict(self.method.recipe), dict(self.method.assets))
+
+
+def _pickle_method(method: Method[Any]) -> bytes:
+    dumps = pickle.dumps
+    if any(base.__module__ == "__main__" or "<locals>" in base.__qualname__ for base in type(method).__mro__):
+        from cloudpickle import dumps  # It sends the code of a class that no worker could import.
+    return dumps(_Constructed(method), pickle.HIGHEST_PROTOCOL)
 
 
 def _time_limit(size: int) -> float:
     return workers.TIME_LIMIT + size * SECONDS_PER_BYTE
 
 
-def _run(blueprint: bytes, job: Job, crew: workers.Crew) -> Outcome:
-    outcome, death = _attempt(blueprint, job, crew)
-    singles = job.singly() if death else {}
-    if len(singles) > 1:  # Find the one that is to blame.
-        each = [_run(blueprint, single, crew).results for single in singles.values()]
-        return Outcome(None, {member: result for results in each for member, result in results.items()})
-    if isinstance(death, workers.WorkerCrashed):
-        # The system may have killed the worker for memory that something else was using.
-        outcome, death = _attempt(blueprint, job, crew)
-    if death:
-        outcome.results[None if outcome.results else next(iter(singles), None)] = str(death)
+def _run(method: SharedMethod, job: Job) -> Outcome:
+    outcome, loss = _attempt(method, job)
+    while loss and len(job.names) > 1:
+        # Files are read in order, so it was the last that answered, or the next. The rest go on together.
+        left = _unfinished(job, outcome)
+        for name in left[:2]:
+            outcome.results |= _run(method, job.only([name])).results
+        if len(left) <= 2:
+            return outcome
+        job = job.only(left[2:])
+        rest, loss = _attempt(method, job)
+        outcome.results |= rest.results
+    if isinstance(loss, WorkerCrashed):  # Something else may have been using the memory.
+        log.info("%s: trying again, as %s", job.name, str(loss).partition(";")[0])
+        again, loss = _attempt(method, job)
+        outcome = Outcome(again.stamp, outcome.results | again.results)
+    if isinstance(loss, WorkerCrashed):
+        _check_workers(method)
+    if loss:
+        member = job.names[0] if job.names else None
+        outcome.results[None if member in outcome.results else member] = (
+            Transient(loss) if loss.transient else str(loss)
+        )
     return outcome
 
 
-def _attempt(blueprint: bytes, job: Job, crew: workers.Crew) -> tuple[Outcome, workers.WorkerLost | None]:
+def _unfinished(job: Job, outcome: Outcome) -> list[str | None]:
+    """The job's names that have no result. A file of an archive may have given only some of its own."""
+    if job.members:
+        return [member for member in job.members if member not in outcome.results]
+    last = next(reversed(outcome.results), None) or ""
+    start = next((n for n, name in enumerate(job.names) if f"{last}/".startswith(f"{name}/")), 0)
+    return job.names[start:]
+
+
+def _attempt(method: SharedMethod, job: Job) -> tuple[Outcome, WorkerLost | None]:
     outcome = Outcome()
+    limit = _time_limit(job.size) + (job.archive.size * zips.SECONDS_PER_BYTE if job.archive else 0)
+    giants = _giants.setdefault(os.getpid(), threading.Semaphore(GIANTS_AT_ONCE))
+    args = (job,) if method else (None, job)
     try:
-        with _giants if job.size > GIANT_BYTES else nullcontext():
-            for item in crew.stream(_work, job, time_limit=_time_limit(job.size), kept=blueprint):
+        with giants if job.size > GIANT_BYTES else nullcontext():
+            for item in workers.stream(_work, *args, time_limit=limit, broadcast=method):
                 if isinstance(item, Stamp):
                     outcome.stamp = item
                 else:
                     outcome.results[item[0]] = item[1]
-    except workers.WorkerLost as death:
-        return outcome, death
+    except WorkerLost as loss:
+        return outcome, loss
     return outcome, None
 
 
-def _cause(error: Exception, job: Job) -> str:
-    """An error in one line, without the names that a Failure carries anyway."""
-    if isinstance(error, MemoryError):
-        return "there is not enough memory for it; simplify the model"
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}; check that it exists and can be read"
-    text = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
-    if isinstance(job.source, FileEntry):
-        text = re.sub(rf"^{re.escape(job.source.path)}(/.*?)?: ", "", text)
-    return " ".join(text.splitlines())
+def _check_workers(method: SharedMethod) -> None:
+    """Before a file is blamed for a crash, see that a tetrahedron causes none."""
+    corners, faces = np.eye(4, 3, dtype=np.float32), np.array([[0, 1, 2], [0, 3, 1], [1, 3, 2], [2, 3, 0]])
+    job = Job(Geometry(corners, faces.astype(np.int32)), "tetrahedron", facts_only=not method)
+    if loss := _attempt(method, job)[1]:
+        cause = str(loss) if loss.transient else "it crashed; try SBSR_RENDERER=native, or install sbsr again"
+        raise WorkerError(f"a worker cannot describe even the simplest model: {cause}") from loss
 
 
 # The rest runs in the workers.
 
 
-@lru_cache(maxsize=2)
-def _method(blueprint: bytes) -> Method[Any]:
-    build, recipe, assets = pickle.loads(blueprint)
-    method: Method[Any] = build(recipe, assets)
-    return method
+def _describe_example(method: Method[Any], source: Path | Geometry) -> list[Signature]:
+    return example_signatures(method, read_geometry(source) if isinstance(source, Path) else source)
 
 
-def _describe_example(blueprint: bytes, source: Path | Geometry) -> list[Signature]:
-    return example_signatures(
-        _method(blueprint), read_geometry(source) if isinstance(source, Path) else source
-    )
-
-
-def _work(blueprint: bytes, job: Job) -> Iterator[Stamp | tuple[str | None, Result]]:
-    method = _method(blueprint)
+def _work(method: Method[Any] | None, job: Job) -> Iterator[Stamp | tuple[str | None, Result]]:
     for item in _read(job):
         if isinstance(item, Stamp):
             yield item
             continue
         member, shape = item
         result: Result
-        try:
-            result = _cause(shape, job) if isinstance(shape, Exception) else analyse(method, shape)
-        except DependencyError:
-            raise  # Without OpenGL every file would fail.
-        except Exception as error:
-            result = _cause(error, job)
+        if isinstance(shape, Exception):
+            result = _failure(shape, job)
+        else:
+            try:
+                result = analyse(None if job.facts_only else method, shape)
+            except DependencyError:
+                raise  # Every other file would fail too.
+            except Exception as error:
+                result = _failure(error, job)
         yield member, result
 
 
 def _read(job: Job) -> Iterator[Stamp | tuple[str | None, Shape | Exception]]:
-    """The file's stamp, then its models. A reader's missing extra is the failure of this file alone."""
-    if not isinstance(job.source, FileEntry):
-        yield None, job.source
-        return
-    path = Path(job.source.path)
-    if job.members:
-        for member in job.members:
-            try:
-                yield member, read_geometry(path, member)
-            except Exception as error:
-                yield member, error
-        return
+    """The file's stamp, then its models."""
     try:
+        if not isinstance(job.source, FileEntry):
+            yield None, read_bytes(job.source, job.name) if isinstance(job.source, bytes) else job.source
+            return
+        path = Path(job.source.path)
         if job.part:
             yield from read_part(path, job.part)
             return
-        names = [os.path.relpath(other, path.parent) for other in companions(path) if other.is_file()]
-        yield take_stamp(job.source, names, job.volume)
-        if job.part is None:
-            yield from [(None, Sketch3D.from_file(path))] if holds_sketch(path) else read_models(path)
+        if not job.members:
+            names = [os.path.relpath(other, path.parent) for other in companions(path) if other.is_file()]
+            yield take_stamp(job.source, names, job.volume)
+        if job.part is not None:
+            return
+        if holds_sketch(path):
+            yield None, Sketch3D.from_file(path)
+        else:
+            yield from read_members(path, job.members) if job.members else read_models(path)
     except Exception as error:
         yield None, error
+
+
+def _failure(error: Exception, job: Job) -> SkippedError | str:
+    """An error in one line, without the names that a Failure carries anyway."""
+    faults.raise_if_out_of_memory(error)
+    if isinstance(error, OSError) and error.strerror:
+        return Transient(f"{error.strerror}; check that it exists and can be read")
+    text = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
+    label = job.source.path if isinstance(job.source, FileEntry) else job.name
+    text = " ".join(re.sub(rf"^{re.escape(label)}(/.*?)?: ", "", text).splitlines())
+    if isinstance(error, SkippedError):
+        return SkippedError(text, error.kind, error.cure)
+    return faults.transient(error, text)

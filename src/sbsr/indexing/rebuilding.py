@@ -14,13 +14,14 @@ from typing import Any
 
 from sbsr.errors import UsageError
 from sbsr.indexing.analysis import Analysis
-from sbsr.indexing.describing import Job, Result, blueprint
+from sbsr.indexing.describing import Job, Result
 from sbsr.indexing.report import Failure, Report
 from sbsr.indexing.revisions import revisions
 from sbsr.indexing.scheduling import outcomes
-from sbsr.indexing.updating import COMMIT_SECONDS
+from sbsr.indexing.updating import COMMIT_SECONDS, whole_files
 from sbsr.inputs.meshes import FileEntry
 from sbsr.methods.contract import Method
+from sbsr.progress import reporting
 from sbsr.store.codec import same_method
 from sbsr.store.records import WHOLE, Record
 from sbsr.store.writer import Writer
@@ -41,8 +42,11 @@ def rebuild(
     run = _Rebuild(writer, writer.shadow(method, revisions(method)), records, compatible)
     jobs = [Job(files[path], path) for path in run.paths_to_read() if path in files]
     try:
-        with closing(outcomes(blueprint(method), jobs, executor, "Rebuilding" if progress else None)) as done:
-            for job, outcome in filter(None, done):
+        with (
+            reporting(progress, "Rebuilding") as show,
+            closing(outcomes(method, jobs, executor, show)) as done,
+        ):
+            for job, outcome in filter(None, whole_files(done)):
                 run.store_until(job.name, outcome.results, files)
         run.store_until(None, {}, files)
     finally:

@@ -2,18 +2,19 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from sbsr.indexing.analysis import Shape
-from sbsr.indexing.describing import Job, Outcome, blueprint
+from sbsr.indexing.describing import Job, Outcome
 from sbsr.indexing.planning import Plan, make_plan, model_id
 from sbsr.indexing.report import Failure, Report
 from sbsr.indexing.scheduling import outcomes
 from sbsr.inputs.meshes import FileEntry
+from sbsr.progress import reporting
 from sbsr.store.records import WHOLE, Record
 from sbsr.store.writer import Writer
 
@@ -43,8 +44,11 @@ def update(
     run.commit()
     if plan.jobs:
         jobs, plan.jobs = iter(plan.jobs), []  # So that each is freed once it is done.
-        title = "Indexing" if progress else None
-        with closing(outcomes(blueprint(writer.snapshot.method), jobs, executor, title)) as finished:
+        with (
+            reporting(progress, "Indexing") as show,
+            closing(outcomes(writer.snapshot.method, jobs, executor, show)) as parts,
+        ):
+            finished = whole_files(parts)
             while True:
                 try:
                     item = next(finished)
@@ -58,6 +62,18 @@ def update(
                 if run.is_due():
                     run.commit()
     return Report(**run.counts, moved=plan.moved, unchanged=plan.unchanged, failures=tuple(plan.failures))
+
+
+def whole_files(parts: Iterable[tuple[Job, Outcome] | None]) -> Iterator[tuple[Job, Outcome] | None]:
+    whole = None
+    for item in parts:
+        if item:
+            whole = whole or Outcome(item[1].stamp)
+            whole.results |= {
+                k: str(v) if isinstance(v, Exception) else v for k, v in item[1].results.items()
+            }
+            item, whole = (None, whole) if item[0].continued else ((item[0], whole), None)
+        yield item
 
 
 def remove(writer: Writer[Any], ids: Collection[str]) -> None:

@@ -1,24 +1,26 @@
 """Telling a process that hangs from one that is only short of CPU, or suspended."""
 
-import subprocess
 import threading
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Self
 
 TICK_SECONDS = 1.0
+"""Time limits are minutes, so looking more often would gain nothing."""
 
 
 class Watchdog:
-    """While entered, it kills a process that spends `limit` seconds between two calls of `reset`.
+    """While entered, it calls `kill` if a process spends `limit` seconds between two calls of `reset`.
 
     A process spends the CPU time that it uses, and the time for which it is blocked. Waiting for a core or
     being stopped is free, and a suspension of the whole machine costs at most one tick.
     """
 
-    def __init__(self, process: "subprocess.Popen[bytes]", limit: float) -> None:
+    def __init__(self, pid: int, limit: float, kill: Callable[[], object]) -> None:
         self.fired = False
-        self._process, self._limit = process, limit
-        self._spent = 0.0
+        self._pid, self._limit, self._kill = pid, limit, kill
+        self._computing = self._blocked = 0.0
+        self._paused = False
         self._left = threading.Event()
 
     def __enter__(self) -> Self:
@@ -28,8 +30,21 @@ class Watchdog:
     def __exit__(self, *_: object) -> None:
         self._left.set()
 
+    @property
+    def was_blocked(self) -> bool:
+        """For most of the time that it has spent."""
+        return self._blocked > self._computing
+
     def reset(self) -> None:
-        self._spent = 0.0
+        self._computing = self._blocked = 0.0
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self._paused = True
+        try:
+            yield
+        finally:
+            self._paused = False
 
     def _watch(self) -> None:
         if self._left.wait(TICK_SECONDS):  # Most calls are over by then, and never pay for the import.
@@ -37,15 +52,17 @@ class Watchdog:
         import psutil
 
         with suppress(psutil.NoSuchProcess):
-            process = psutil.Process(self._process.pid)
+            process = psutil.Process(self._pid)
             used = sum(process.cpu_times()[:2])
             while not self._left.wait(TICK_SECONDS):
                 status, before, used = process.status(), used, sum(process.cpu_times()[:2])
-                if status != psutil.STATUS_STOPPED:
-                    # macOS and Windows call a blocked process running, but it uses no CPU.
-                    blocked = status == psutil.STATUS_SLEEPING or used == before
-                    self._spent += TICK_SECONDS if blocked else used - before
-                if self._spent >= self._limit:
+                if self._paused or status == psutil.STATUS_STOPPED:
+                    continue
+                # macOS and Windows call a blocked process running, but it uses no CPU.
+                self._computing += used - before
+                if status == psutil.STATUS_SLEEPING or used == before:
+                    self._blocked += max(0, TICK_SECONDS - (used - before))
+                if self._computing + self._blocked >= self._limit:
                     self.fired = True
-                    self._process.kill()
+                    self._kill()
                     return
