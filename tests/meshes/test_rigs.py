@@ -162,3 +162,14 @@ def test_usd_skin_follows_its_joints(read):
             int[] primvars:skel:jointIndices = {TOP.astype(int).tolist()} (interpolation = "vertex")
             float[] primvars:skel:jointWeights = {[1] * 8} (interpolation = "vertex")\n }}\n}}"""
     assert read("rig.usda", scene_samples.usda(prims)).vertices == pytest.approx(BOX * [1, 1, 5 / 3])
+
+
+def test_fbx_default_blend_shape_weights(read):
+    pytest.importorskip("ufbx")
+    objects = f"""Deformer: 3, "Deformer::", "BlendShape" {{\n Version: 100\n }}
+        Deformer: 4, "SubDeformer::wide", "BlendShapeChannel" {{
+        DeformPercent: 50\n FullWeights: *1 {{\n a: 100\n }}\n }}
+        Geometry: 5, "Geometry::wide", "Shape" {{\n Indexes: *8 {{\n a: {listed(range(8), ",")}\n }}
+        Vertices: *24 {{\n a: {listed(BOX * [2, 0, 0], ",")}\n }}\n }}"""
+    content = scene_samples.fbx(objects, 'C: "OO",3,1\nC: "OO",4,3\nC: "OO",5,4')
+    assert extent(read("morph.fbx", content)).tolist() == [3, 2, 3]
