@@ -14,10 +14,12 @@ if TYPE_CHECKING:
     from sbsr.methods import Method
     from sbsr.render.views import View
     from sbsr.search import Folder, Hit, Index, Info, Model, UnknownId
+    from sbsr.search.duplicates import Duplicate
 
 __version__ = "0.1.0"
 __all__ = [
     "DependencyError",
+    "Duplicate",
     "Error",
     "Failure",
     "Folder",
@@ -48,6 +50,7 @@ _MODULES = {
     "inputs.sketches.photograph": ["Photo"],
     "methods": ["Method"],
     "render.views": ["View"],
+    "search.duplicates": ["Duplicate"],
     "search": ["Folder", "Hit", "Index", "Info", "Model", "UnknownId"],
 }
 

@@ -80,7 +80,7 @@ def test_a_mistyped_folder_creates_no_index(run, tmp_path):
 
 def test_query_prints_what_the_api_finds(run, demo, chair):
     lines = run("query", demo.index, chair, "-k", 3).out.splitlines()
-    assert [line.split(maxsplit=2) for line in lines] == [
+    assert [line.split()[:3] for line in lines] == [
         [str(rank), f"{hit.score:.3f}", str(hit.path)] for rank, hit in enumerate(demo.hits[:3], 1)
     ]
     (answer,) = json.loads(run("query", demo.index, chair, "--json").out)
@@ -134,7 +134,7 @@ def test_odd_names_stay_text(run, small_index, chair, tmp_path):
     names = ["a\nb\x1b[2J.stl", os.fsdecode(b"caf\xe9.stl"), "стул.stl"]
     index = small_index(*names)
     out = run("query", index.path, chair, "--sheet", tmp_path / "sheet.png").out
-    assert {line.rpartition("/")[2] for line in out.splitlines()} == {
+    assert {line.rpartition("/")[2].partition("  (")[0] for line in out.splitlines()} == {
         r"a\nb\x1b[2J.stl",
         r"caf\udce9.stl",
         "стул.stl",

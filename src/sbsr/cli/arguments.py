@@ -6,10 +6,18 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import sbsr
-from sbsr.cli import demo, evaluate, index, info, query, serve
+from sbsr.cli import demo, evaluate, index, info, listing, query, serve
 from sbsr.cli.terminal import legible
 
-COMMANDS = {"demo": demo, "index": index, "query": query, "eval": evaluate, "info": info, "serve": serve}
+COMMANDS = {
+    "demo": demo,
+    "index": index,
+    "query": query,
+    "list": listing,
+    "eval": evaluate,
+    "info": info,
+    "serve": serve,
+}
 
 
 class _Parser(argparse.ArgumentParser):

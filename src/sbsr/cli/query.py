@@ -6,8 +6,9 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from sbsr.cli.filters import filter_options, filters_of
 from sbsr.cli.lines import say_hits
 from sbsr.cli.options import Option, index_argument, json_option, path, whole
 from sbsr.cli.terminal import say, say_json, warn
@@ -35,11 +36,11 @@ def configure(option: Option) -> None:
     kinds = "a picture, an SVG, a 3D sketch or a mesh; none is needed with --text"
     # With nargs="*", argparse would refuse queries that follow an option.
     option("queries", metavar="QUERY", nargs="+", default=[], type=path, help=kinds).required = False
-    option("--text", help="semantic: the kind of thing, in words; alone or with each query")
+    option("--text", help="words of its name, or the kind of thing; alone or with each query")
     option("--photo", action="store_true", help="semantic: the pictures show real objects (default: guess)")
     option("--route", choices=["full", "instant"], help="semantic: with or without the image-text model")
     option("-k", metavar="N", type=whole(1, 10**9), default=10, help="hits for each query (default: 10)")
-    option("--folder", type=path, help="return only models under this folder")
+    filter_options(option)
     option("--sheet", metavar="PICTURE", type=path, help="draw each query beside its hits")
     option("--save-sketch", metavar="PICTURE", type=path, help="save the drawing as it was cleaned")
     json_option(option)
@@ -56,10 +57,10 @@ def run(
     photo: bool,
     route: Route | None,
     k: int,
-    folder: Path | None,
     json: bool,
     sheet: Path | None,
     save_sketch: Path | None,
+    **filters: Any,
 ) -> int:
     """Find the models most like a sketch, a mesh, a photo or some words."""
     for picture in filter(None, (sheet, save_sketch)):
@@ -73,7 +74,7 @@ def run(
     def ask(path: Path | None) -> _Answer | Error:
         try:
             query = path and read(path)
-            hits = opened.search(query, k, text=text, route=route, folder=folder)
+            hits = opened.search(query, k, text=text, route=route, **filters_of(filters, json))
         except (MeshError, SketchError) as error:
             return error
         return _Answer(path, query if sheet or save_sketch else None, hits)
@@ -88,8 +89,11 @@ def run(
         return 1
     if not route and any(hit.route == "instant" for hit in answers[0].hits):
         warn('answered by the instant route; for the full one, in a clone of sbsr, pip install ".[semantic]"')
-    if not answers[0].hits:
-        warn(f"{index}: holds no models" + (f" under {folder}" if folder else "; add some with 'sbsr index'"))
+    if not len(opened):
+        warn(f"{index}: holds no models; add some with 'sbsr index'")
+    elif not answers[0].hits:
+        passed = opened.models(order="size", **filters | {"group": False})
+        warn(f"{index}: no model " + (f"matches {text!r}" if passed else "passes the filters"))
 
     if json:
         say_json([{"query": path, "hits": [hit.to_json() for hit in hits]} for path, _, hits in answers])
@@ -98,13 +102,15 @@ def run(
             if len(queries) > 1:
                 say(f"{answer.path}:")
             say_hits(answer.hits)
+            if answer.hits and (sure := answer.hits[0].confidence) is not None and sure < 0.5:
+                warn(f"nothing is close to {answer.path or repr(text)}; these are the nearest")
     if sheet or save_sketch:
         from sbsr.gallery import draw_sheet, query_picture, save_picture
 
         if save_sketch and (drawing := answers[0].query):
-            save_picture(query_picture(drawing), save_sketch)
+            save_picture(query_picture(drawing, opened), save_sketch)
         if sheet:
-            rows = [(a.path.name if a.path and not text else f"“{text}”", a.query, a.hits) for a in answers]
+            rows = [(f"“{text}”" if text or not a.path else a.path.name, a.query, a.hits) for a in answers]
             save_picture(draw_sheet(opened, rows), sheet)
     return int(len(answers) < len(queries))
 

@@ -1,6 +1,17 @@
-"""Results for people to look at: pictures of queries and hits, and the sheet that lays them out."""
+"""Results for people to look at: pictures and labels, and the sheets that lay them out."""
 
-from sbsr.gallery.portraits import hit_name, hit_picture, query_picture, save_picture
-from sbsr.gallery.sheet import draw_sheet
+from sbsr.gallery.labels import hit_name, places
+from sbsr.gallery.portraits import hit_picture, natural_view, query_picture, save_picture, upright_view
+from sbsr.gallery.sheet import draw_models, draw_sheet
 
-__all__ = ["draw_sheet", "hit_name", "hit_picture", "query_picture", "save_picture"]
+__all__ = [
+    "draw_models",
+    "draw_sheet",
+    "hit_name",
+    "hit_picture",
+    "natural_view",
+    "places",
+    "query_picture",
+    "save_picture",
+    "upright_view",
+]

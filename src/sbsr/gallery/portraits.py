@@ -1,69 +1,74 @@
-"""The picture and the name of one query or hit. Meshes are read and rendered in workers."""
+"""The picture of one query or model."""
 
-import io
 import os
-from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import TypeAlias
 
 from PIL import Image
 
-from sbsr.errors import Error, UsageError
+from sbsr.errors import UsageError
 from sbsr.indexing import workers
 from sbsr.inputs.air import Sketch3D
-from sbsr.inputs.meshes import read_geometry
 from sbsr.inputs.sketches import Sketch
 from sbsr.inputs.sketches.photograph import Photo
-from sbsr.render.views import View, orbit
+from sbsr.render.portraits import three_quarters, upright_towards
+from sbsr.render.views import View
 from sbsr.render.wireframe import wireframe
 from sbsr.search import Hit, Index, Model
+from sbsr.search.pictures import draw_file, fresh_picture
 from sbsr.search.queries import read_query
 
 Pictured: TypeAlias = str | os.PathLike[str] | Sketch | Sketch3D | Photo
 
 SIZE = 320
-THREE_QUARTERS = View.from_camera(orbit(35, 20))
 
 
-def hit_name(hit: Hit | Model) -> str:
-    """A short name: the file's, or the member's and its container's."""
-    name = hit.path.name if hit.path else hit.id
-    return f"{PurePosixPath(hit.member).name} in {name}" if hit.member else name
+def upright_view(index: Index, model: Model) -> View:
+    return three_quarters(index.up(model))
 
 
-def hit_picture(index: Index, hit: Hit) -> Image.Image:
-    """A hit in the view that matched, or its stored thumbnail if it has no view, no file or no OpenGL."""
-    turned = hit.view and turned_picture(hit, hit.view)
-    return turned or Image.open(io.BytesIO(index.thumbnail(hit.id))).convert("RGBA")
+def natural_view(index: Index, model: Model) -> View:
+    """Upright and from above, and for a hit turned towards the view that matched."""
+    if isinstance(model, Hit) and model.view:
+        return upright_towards(model.view, index.up(model))
+    return upright_view(index, model)
 
 
-def turned_picture(model: Hit | Model, view: View) -> Image.Image | None:
+def hit_picture(index: Index, model: Model) -> Image.Image:
+    return index.picture(model.id, SIZE, natural_view(index, model))
+
+
+def turned_picture(model: Model, view: View) -> Image.Image | None:
     """A fresh RGBA picture of a model, if one can be made."""
-    if model.path and os.access(model.path, os.R_OK):
-        with suppress(Error):
-            return workers.call(_shade, model.path, model.member, view)
-    return None
+    return fresh_picture(model, view, SIZE)
 
 
-def query_picture(query: Pictured) -> Image.Image:
-    """A 2D sketch as it was cleaned, a photo, or a 3D sketch or a mesh from three quarters."""
+def query_picture(query: Pictured, index: Index | None = None) -> Image.Image:
+    """A 2D sketch as it was cleaned, a photo, or a 3D sketch or a mesh upright as the `index` sees it."""
     if isinstance(query, str | os.PathLike):
         query = read_query(Path(query))
-        if isinstance(query, Path):
-            return workers.call(_shade, query, None, THREE_QUARTERS)
+    if isinstance(query, Sketch | Photo):
+        return query.to_image()
+    view = three_quarters(None if index is None else index.up(query))
     if isinstance(query, Sketch3D):
-        query = wireframe(query, THREE_QUARTERS.camera())
-    return query.to_image()
+        return wireframe(query, view.camera()).to_image()
+    return workers.call(draw_file, Path(query), None, view, SIZE)
 
 
 def save_picture(picture: Image.Image, path: str | os.PathLike[str]) -> None:
-    """Write a picture in the format that the suffix names."""
-    if Image.registered_extensions().get(Path(path).suffix.lower()) not in Image.SAVE:
+    """Write a picture in the format that the suffix names. A failure leaves the disk as it was."""
+    path = Path(path)
+    kind = Image.registered_extensions().get(path.suffix.lower())
+    if kind not in Image.SAVE:
         raise UsageError(f"{path}: not a format for a picture; end the name in .png, .jpg or .webp")
-    picture.save(Path(path))
-
-
-def _shade(path: Path, member: str | None, view: View) -> Image.Image:
-    from sbsr.render.pictures import shaded
-
-    return shaded(read_geometry(path, member), view, SIZE)
+    if kind == "JPEG" and picture.has_transparency_data:
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
+    target = path.resolve()
+    draft = target.with_name(f".{os.urandom(4).hex()}{path.suffix}")
+    try:
+        picture.save(draft, kind)
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from error
+    finally:
+        draft.unlink(missing_ok=True)

@@ -41,19 +41,13 @@ class Query(NamedTuple):
     text: str | None = None
 
 
-class Calibration(NamedTuple):
-    """Platt scaling: a hit's confidence is the logistic function of slope * score + intercept."""
-
-    slope: float
-    intercept: float
-
-
 class Scores(NamedTuple):
     values: NDArray[np.floating]
     """One for each candidate. Higher is better."""
     views: Callable[[Positions], Sequence[View]] | None = None
     """Gives the view that matched for some of the candidates. It is asked only about the hits."""
-    calibration: Calibration | None = None
+    confidences: Callable[[Positions], NDArray[np.floating]] | None = None
+    """Likewise gives the probability that each is the kind of thing that was asked for."""
 
 
 class Method(ABC, Generic[Data]):
@@ -94,8 +88,8 @@ class Method(ABC, Generic[Data]):
     def search(self, query: Query, candidates: Candidates[Data]) -> Scores | None:
         """Score the candidates, of which there is at least one. None for text alone that means nothing."""
 
-    def natural_view(self, signature: Signature) -> View | None:
-        """A view in which the model stands upright, if the method has a guess."""
+    def up_direction(self, signature: Signature) -> tuple[float, float, float] | None:
+        """Which way is up in the model's coordinates, if the method has a guess. Pictures use it."""
         return None
 
     # By default a segment is each of the signatures' arrays, stacked.

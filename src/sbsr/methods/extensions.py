@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sbsr.methods.contract import Method, Query, Signature
+from sbsr.methods.candidates import Positions
+from sbsr.methods.contract import Method, Query
 
 if TYPE_CHECKING:
     from sbsr.inputs.sketches.photograph import Photo
@@ -17,13 +18,15 @@ if TYPE_CHECKING:
 class Embedder(ABC):
     """Has the capability "embedding": one vector for a model or a query, to compare by cosine."""
 
+    embedding_length: int
+
     @abstractmethod
-    def embed_model(self, signature: Signature) -> NDArray[np.float32]:
-        """Of any length. Arrays with one more leading axis give a row for each signature."""
+    def embed_models(self, data: Any, rows: Positions) -> NDArray[np.float32]:
+        """A vector for each of those rows of a segment. The index makes them unit vectors."""
 
     @abstractmethod
     def embed_query(self, query: Query) -> NDArray[np.float32] | None:
-        """Of any length. None for text that means nothing."""
+        """None for text alone that means nothing."""
 
 
 class PhotoDetector(ABC):

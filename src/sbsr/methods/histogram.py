@@ -12,11 +12,15 @@ from numpy.typing import NDArray
 from sbsr.errors import MeshError, UsageError
 from sbsr.inputs.air import Sketch3D
 from sbsr.inputs.meshes import Geometry
-from sbsr.methods.candidates import Candidates
+from sbsr.methods.candidates import Candidates, Positions
+from sbsr.methods.confidence import Calibration
 from sbsr.methods.contract import Description, Method, Query, Scores, Signature
+from sbsr.methods.extensions import Embedder
 from sbsr.methods.stored import Arrays, array, checking
 
 Floats = NDArray[np.float32]
+CONFIDENCE = Calibration(0.95, 60.0)
+"""From the score, for example models and the default recipe."""
 
 
 @dataclass(frozen=True)
@@ -34,16 +38,17 @@ class HistogramRecipe:
             raise UsageError("give 1 to 1,000 shells, 1 or 6 sectors, and a spacing from 0.002 to 1")
 
 
-class ShapeHistogram(Method[Floats]):
+class ShapeHistogram(Method[Floats], Embedder):
     """Ranks by the Euclidean distance d between histograms. The score is 1 - d / sqrt(2), from 0 to 1."""
 
     name = "shape-histogram"
-    capabilities = frozenset({"sketch3d", "example"})
+    capabilities = frozenset({"sketch3d", "example", "embedding"})
 
     def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
         super().__init__(recipe, assets)
         with checking("settings"):
             self.settings = HistogramRecipe(**recipe)
+        self.embedding_length = self.settings.shells * self.settings.sectors
 
     @classmethod
     def shipped(cls) -> Self:
@@ -70,18 +75,26 @@ class ShapeHistogram(Method[Floats]):
 
     def load(self, arrays: Arrays, rows: int) -> Floats:
         with checking("histograms"):
-            return array(arrays, "histograms", np.float32, rows, self.settings.shells * self.settings.sectors)
+            return array(arrays, "histograms", np.float32, rows, self.embedding_length)
 
     def unpack(self, data: Floats, rows: Sequence[int]) -> list[Signature]:
         return [{"histogram": np.array(data[row])} for row in rows]
 
     def search(self, query: Query, candidates: Candidates[Floats]) -> Scores:
-        wanted = (
+        wanted = self.embed_query(query)
+        squares = [np.square(segment - wanted).sum(axis=1) for segment in candidates.segments]
+        scores = 1 - np.sqrt(candidates.select(squares) / 2)
+        return Scores(scores, None, lambda at: CONFIDENCE(scores[at]))
+
+    def embed_models(self, data: Floats, rows: Positions) -> Floats:
+        return data[rows]
+
+    def embed_query(self, query: Query) -> Floats:
+        content = (
             self._sketch_signature(query.content) if isinstance(query.content, Sketch3D) else query.content
         )
-        assert isinstance(wanted, Mapping)
-        squares = [np.square(segment - wanted["histogram"]).sum(axis=1) for segment in candidates.segments]
-        return Scores(1 - np.sqrt(candidates.select(squares) / 2))
+        assert isinstance(content, Mapping)
+        return content["histogram"]
 
     def _sketch_signature(self, sketch: Sketch3D) -> Signature:
         # Steps of a third of the spacing leave thinning the same choice however fast the hand moved.

@@ -12,7 +12,8 @@ from PIL.Image import Image
 from xxhash import xxh3_64_hexdigest
 
 from sbsr.errors import Error, UsageError
-from sbsr.gallery.portraits import SIZE, hit_name, query_picture, turned_picture
+from sbsr.gallery import hit_name
+from sbsr.gallery.portraits import SIZE, query_picture, turned_picture
 from sbsr.indexing import workers
 from sbsr.inputs.air import Sketch3D, holds_sketch
 from sbsr.inputs.meshes import read_geometry

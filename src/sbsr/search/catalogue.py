@@ -132,12 +132,13 @@ class Catalogue:
         return KeyTable(self.facts("copy_key").values)
 
 
-def model_name(id: str, path: str | None, member: str | None, depth: int | None) -> str:
+def model_name(id: str, path: str | None, member: str | None, depth: int | None, above: int = 0) -> str:
+    """With `above`, that many folders more: the first is the indexed one."""
     if not path:
         return id
     if not depth:  # In format 1, only the id tells how far below its root a file was.
         depth = id.count("/") + 1 - (member.count("/") + 1 if member else 0)
-    depth = min(max(depth, 1), len(path))
+    depth = min(max(depth, 1) + above, len(path))
     name = "/".join(path.rsplit(os.sep, depth)[-depth:])
     return f"{name}/{member}" if member else name
 

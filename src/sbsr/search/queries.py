@@ -56,14 +56,9 @@ class Request(NamedTuple):
 
 def prepare(query: Any, text: str | None, route: Route | None, catalogue: Catalogue) -> Request:
     """Read a query, and settle the route. Only 3D queries import the code for meshes and workers."""
-    if not isinstance(text, str | None):
-        raise UsageError(f"the text is a {type(text).__name__}; give a string")
-    text = " ".join((text or "").split()) or None
-    if text and len(text) > MAX_TEXT:
-        raise UsageError(f"the text has over {MAX_TEXT:,} characters; name the thing in a few words")
+    text, chosen, method = check_options(text, route, catalogue)
     if query is None and text is None:
         raise UsageError("cannot search with nothing; give a query, some text, or both")
-    chosen, method = choose_route(route, catalogue.method)
     if isinstance(query, str | os.PathLike):
         query = read_query(Path(query), partial(as_photo, method=method))
     elif query is not None:
@@ -71,6 +66,18 @@ def prepare(query: Any, text: str | None, route: Route | None, catalogue: Catalo
     if isinstance(query, Photo) and route is None and isinstance(catalogue.method, Routed):
         chosen, method = catalogue.method.route("full")  # Says what to install, if that is why it is not.
     return Request(method, chosen, () if query is None else _contents(query, method, catalogue), text)
+
+
+def check_options(
+    text: str | None, route: Route | None, catalogue: Catalogue
+) -> tuple[str | None, str | None, Method[Any]]:
+    """The text without spare white space, the route, and the method that answers by it."""
+    if not isinstance(text, str | None):
+        raise UsageError(f"the text is a {type(text).__name__}; give a string")
+    text = " ".join((text or "").split()) or None
+    if text and len(text) > MAX_TEXT:
+        raise UsageError(f"the text has over {MAX_TEXT:,} characters; name the thing in a few words")
+    return text, *choose_route(route, catalogue.method)
 
 
 def read_query(

@@ -1,6 +1,5 @@
 """From a method's scores to hits: each model once, with its copies folded in if that is wanted."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,23 +12,29 @@ from sbsr.methods.contract import Method, Query, Scores
 from sbsr.render.views import View
 from sbsr.search.catalogue import Catalogue
 from sbsr.search.queries import Request
-from sbsr.search.results import Hit, Model
+from sbsr.search.results import Hit
 from sbsr.search.selection import Selection
+
+LOOKAHEAD = 9
+"""A hit is as sure as the surest among it and this many more, since the order and the confidence rest on
+different evidence. It is never surer than the hit before it."""
 
 
 def rank(request: Request, catalogue: Catalogue, selection: Selection, k: int, group: bool) -> list[Hit]:
-    scores = _score(request, catalogue, selection.candidates)
+    scores, owners = (_score_query if request.contents else _score_text)(request, catalogue, selection)
     if scores is None:
         return []
-    order, positions, copies = best_models(scores.values, selection.owners, k, catalogue, selection, group)
-    values = scores.values[order].tolist()
+    sure_of = scores.confidences
+    order, positions, copies = _best(
+        scores.values, owners, k + LOOKAHEAD * bool(sure_of), catalogue, selection, group
+    )
+    confidences: Sequence[float | None] = _smoothed(sure_of(order)) if sure_of else [None] * len(order)
+    order = order[:k]
     views = scores.views(order) if scores.views else [None] * len(order)
-    confidences: Sequence[float | None] = [None] * len(order)
-    if scores.calibration:
-        slope, intercept = scores.calibration
-        confidences = [0.5 + 0.5 * math.tanh((slope * value + intercept) / 2) for value in values]
     hits = []
-    for position, score, view, confidence in zip(positions, values, views, confidences, strict=True):
+    for position, score, view, confidence in zip(
+        positions, scores.values[order].tolist(), views, confidences, strict=False
+    ):
         hit = object.__new__(Hit)  # A frozen dataclass's own constructor takes five times as long.
         vars(hit).update(
             vars(catalogue.model(position)),
@@ -37,25 +42,25 @@ def rank(request: Request, catalogue: Catalogue, selection: Selection, k: int, g
             view=view,
             route=request.route,
             confidence=confidence,
-            copies=copies.get(position, ()),
+            copies=tuple(map(catalogue.model, copies[position])) if group else (),
         )
         hits.append(hit)
     return hits
 
 
-def best_models(
+def _best(
     values: NDArray[Any],
     owners: NDArray[np.intp],
     k: int,
     catalogue: Catalogue,
     selection: Selection,
     group: bool,
-) -> tuple[Positions, list[int], dict[int, tuple[Model, ...]]]:
+) -> tuple[Positions, list[int], dict[int, list[int]]]:
     """The places in `values` of the best `k` models, their positions, and by position their copies."""
     chosen: dict[int, int] = {}
-    copies: dict[int, tuple[Model, ...]] = {}
+    copies: dict[int, list[int]] = {}
     seen: set[int] = set()
-    done, wanted = 0, 2 * k
+    done, wanted = 0, k + k // 4 + 1
     while len(chosen) < k and done < len(values):
         order = top_k(values, wanted)[done:]
         for place, position in zip(order.tolist(), owners[order].tolist(), strict=True):
@@ -63,12 +68,54 @@ def best_models(
                 chosen[position] = place
                 seen.add(position)
                 if group:
-                    others = catalogue.copy_table.copies(position)
-                    folded = [other for other in others[selection.mask[others]].tolist() if other not in seen]
-                    seen.update(folded)
-                    copies[position] = tuple(map(catalogue.model, folded))
+                    copies[position] = selection.fold(catalogue, position, seen)
         done, wanted = wanted, 4 * wanted
     return np.fromiter(chosen.values(), np.int64), list(chosen), copies
+
+
+def _smoothed(confidences: NDArray[np.floating]) -> list[float]:
+    own = confidences.tolist()
+    smoothed, least = [], 1.0
+    for rank in range(len(own)):
+        least = min(least, max(own[rank : rank + LOOKAHEAD + 1]))
+        smoothed.append(least)
+    return smoothed
+
+
+def _score_query(
+    request: Request, catalogue: Catalogue, selection: Selection
+) -> tuple[Scores | None, NDArray[np.intp]]:
+    """Scores, and the position of each one's model."""
+    candidates, owners = selection.candidates, selection.owners
+    if not request.text:
+        return _score(request, catalogue, candidates), owners
+    from sbsr.search import words
+
+    names = words.match_names(request.text, catalogue)
+    if names is None or (coverage := names.coverage[owners]).max(initial=0) <= words.FAINT:
+        return _score(request, catalogue, candidates), owners
+    scores = _score(request, catalogue, candidates.preferring(words.narrowed(coverage)))
+    return scores and words.lifted(scores, coverage), owners
+
+
+def _score_text(
+    request: Request, catalogue: Catalogue, selection: Selection
+) -> tuple[Scores | None, NDArray[np.intp]]:
+    from sbsr.search import words
+
+    names = words.match_names(request.text or "", catalogue)
+    meant = _score(request, catalogue, selection.candidates)
+    if names is None:
+        return meant, selection.owners
+    meanings = np.zeros(len(names.scores), np.float32)
+    if meant is None:
+        positions = np.flatnonzero(selection.mask & (names.scores > 0))
+    else:
+        positions, every = selection.positions, np.arange(len(meant.values))
+        sureness = meant.confidences(every) if meant.confidences else meant.values.clip(0, 1)
+        np.maximum.at(meanings, selection.owners, sureness.astype(np.float32, copy=False))
+    chosen = names._make(values[positions] for values in names)
+    return words.for_text_alone(chosen, meanings[positions]), positions
 
 
 def _score(request: Request, catalogue: Catalogue, candidates: Candidates[Any]) -> Scores | None:
@@ -84,11 +131,15 @@ def _score(request: Request, catalogue: Catalogue, candidates: Candidates[Any]) 
         return found[0] if found else None
     stack = np.stack([scores.values for scores in found])
 
-    def views(positions: Positions) -> list[View]:
-        options = [scores.views(positions) for scores in found if scores.views]
-        return [options[best][n] for n, best in enumerate(stack[:, positions].argmax(axis=0).tolist())]
+    def views(places: Positions) -> list[View]:
+        options = [scores.views(places) for scores in found if scores.views]
+        return [options[best][n] for n, best in enumerate(stack[:, places].argmax(axis=0).tolist())]
 
-    return Scores(stack.max(axis=0), found[0].views and views, found[0].calibration)
+    def confidences(places: Positions) -> NDArray[np.floating]:
+        surest: NDArray[np.floating] = np.max([s.confidences(places) for s in found if s.confidences], axis=0)
+        return surest
+
+    return Scores(stack.max(axis=0), found[0].views and views, found[0].confidences and confidences)
 
 
 def _search(

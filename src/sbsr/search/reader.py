@@ -5,29 +5,34 @@ from __future__ import annotations
 import copy
 import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sbsr.cores import usable_cores
-from sbsr.errors import StoreError, UsageError
+from sbsr.errors import Error, StoreError, UsageError
 from sbsr.indexing.revisions import why_outdated
 from sbsr.inputs.sketches.photograph import Photo
 from sbsr.methods import Method, build_method
 from sbsr.search.catalogue import Catalogue
-from sbsr.search.filters import Filter, Folders, PathLike, Size, Strings
-from sbsr.search.queries import QueryLike, Route, as_photo, choose_route, prepare
+from sbsr.search.filters import Filter, Folders, PathLike, Size, Strings, string_set
+from sbsr.search.queries import QueryLike, Route, as_photo, check_options, choose_route, prepare
 from sbsr.search.ranking import rank
-from sbsr.search.results import Hit, Info, Model
+from sbsr.search.results import Folder, Hit, Info, Model
 from sbsr.search.selection import select
 from sbsr.store.arrays import checksum
 from sbsr.store.snapshot import CHECK_BUDGET, Snapshot, latest, verify
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from sbsr.render.views import View
     from sbsr.search.duplicates import Duplicate, Progress
+    from sbsr.search.listing import Order
 
 BATCH = 8
 """The most queries that a thread takes at once. Handing over one at a time costs a tenth of a quick one."""
@@ -79,8 +84,13 @@ class IndexReader:
         exclude: Strings | None = None,
         group: bool = False,
         route: Route | None = None,
+        on_error: Callable[[int, Error], object] | None = None,
     ) -> list[list[Hit]]:
-        """`search` for each query, on all cores and all in the same commit."""
+        """`search` for each query, on all cores and all in the same commit.
+
+        With `on_error`, a query that cannot be read gets no hits and the rest go on. It is called at the end,
+        with that query's number and its error.
+        """
         from concurrent.futures import ThreadPoolExecutor
 
         if isinstance(queries, str | os.PathLike) or (isinstance(queries, np.ndarray) and queries.ndim < 3):
@@ -89,16 +99,95 @@ class IndexReader:
         selection = select(catalogue, Filter.of(ids, exclude, folder, size, fits, tags))
         k = _hit_count(k, catalogue)
 
-        def answer(query: QueryLike) -> list[Hit]:
-            return rank(prepare(query, text, route, catalogue), catalogue, selection, k, group)
+        check_options(text, route, catalogue)
+
+        def answer(query: QueryLike) -> list[Hit] | Error:
+            try:
+                request = prepare(query, text, route, catalogue)
+            except Error as error:
+                if on_error is None:
+                    raise
+                return error
+            return rank(request, catalogue, selection, k, group)
 
         queries, cores = list(queries), usable_cores()
         step = min(BATCH, 1 + len(queries) // (8 * cores))
         batches = (queries[first : first + step] for first in range(0, len(queries), step))
         with ThreadPoolExecutor(cores, "sbsr-search") as pool:
-            return [
-                hits for batch in pool.map(lambda batch: list(map(answer, batch)), batches) for hits in batch
+            answers = [
+                hits for done in pool.map(lambda batch: list(map(answer, batch)), batches) for hits in done
             ]
+        for number, hits in enumerate(answers):
+            if on_error and isinstance(hits, Error):
+                on_error(number, hits)
+        return [[] if isinstance(hits, Error) else hits for hits in answers]
+
+    def models(
+        self,
+        *,
+        order: Order = "name",
+        size: Size | None = None,
+        fits: Sequence[float] | None = None,
+        tags: Strings | None = None,
+        folder: Folders | None = None,
+        ids: Strings | None = None,
+        exclude: Strings | None = None,
+        group: bool = False,
+    ) -> Sequence[Model]:
+        """The models that pass the filters of `search`: by name, by size, by date, or like beside like."""
+        from sbsr.search.listing import list_models
+
+        catalogue = self._catalogue
+        return list_models(
+            catalogue, select(catalogue, Filter.of(ids, exclude, folder, size, fits, tags)), order, group
+        )
+
+    def folders(self, parent: str = "") -> list[Folder]:
+        """The folders directly inside one, as models' names show them."""
+        from sbsr.search.listing import list_folders
+
+        return list_folders(self._catalogue, parent)
+
+    def embeddings(self, ids: Strings | None = None) -> NDArray[np.float32]:
+        """A unit row for each model, in the order of iteration or of the `ids`."""
+        from sbsr.search.embeddings import embeddings
+
+        catalogue = self._catalogue
+        if ids is None:
+            return embeddings(catalogue, np.flatnonzero(catalogue.live))
+        chosen = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+        string_set(chosen, "ids")
+        return embeddings(catalogue, np.array(list(map(catalogue.position, chosen)), np.intp))
+
+    def embed(
+        self, query: QueryLike | None = None, *, text: str | None = None, route: Route | None = None
+    ) -> NDArray[np.float32]:
+        """A query's unit vector. Its product with `embeddings` ranks models roughly as `search` does."""
+        from sbsr.search.embeddings import embed
+
+        return embed(prepare(query, text, route, self._catalogue))
+
+    def picture(self, id: str, size: int = 512, view: View | None = None) -> Image:
+        """A square RGBA picture of a model, by default upright and from above.
+
+        If its file cannot be read, the stored thumbnail stands in, whatever the view.
+        """
+        from sbsr.render.portraits import three_quarters
+        from sbsr.search import pictures
+
+        pictures.check_picture(size, view)
+        model = self[id]
+        fresh = pictures.fresh_picture(model, view or three_quarters(self.up(model)), size)
+        return fresh or pictures.stored_picture(self.thumbnail(id), size)
+
+    def up(self, model: QueryLike) -> tuple[float, float, float]:
+        """Which way is up in a model of this index, a mesh or a 3D sketch: as stated, or as guessed."""
+        from sbsr.search import pictures
+
+        catalogue = self._catalogue
+        if isinstance(model, Model):
+            return pictures.up_direction(catalogue, catalogue.position(model.id))
+        return pictures.query_up(prepare(model, None, "instant", catalogue))
 
     def as_photo(self, query: QueryLike, *, route: Route | None = None) -> Photo | None:
         """The query as a Photo if `search` would take it for one, and otherwise None."""

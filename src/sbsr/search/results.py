@@ -43,6 +43,14 @@ class Model:
         """Whether its file is not there now. This looks at the disk."""
         return self.path is not None and not os.path.isfile(self.path)  # noqa: PTH113 - never raises
 
+    @property
+    def size_label(self) -> str:
+        """Such as "42 x 30.5 x 8 mm"."""
+        numbers = [
+            f"{side:.0f}" if 1e3 <= float(f"{side:.3g}") < 1e7 else f"{side:.3g}" for side in self.size or ()
+        ]
+        return " \u00d7 ".join(numbers) + (f" {self.unit}" if self.unit else "")
+
     def to_json(self) -> dict[str, Any]:
         values = {each.name: getattr(self, each.name) for each in fields(self)}
         values |= {

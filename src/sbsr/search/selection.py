@@ -40,6 +40,14 @@ class Selection:
         counts = np.concatenate([np.empty(0, np.uint8), *(segment.counts for segment in self._segments)])
         return self.positions.repeat(counts[self.positions])
 
+    def fold(self, catalogue: Catalogue, position: int, seen: set[int]) -> list[int]:
+        """The selected copies of a model that are not yet `seen`. They then are."""
+        others = catalogue.copy_table.copies(position)
+        folded = [other for other in others.tolist() if self.mask[other] and other not in seen]
+        seen.add(position)
+        seen.update(folded)
+        return folded
+
 
 def select(catalogue: Catalogue, wanted: Filter) -> Selection:
     kept: dict[Filter, Selection] = catalogue.cache.setdefault(Selection, {})

@@ -1,6 +1,7 @@
 """Reading format 1, which left part of a recipe to the code that wrote it.
 
-The values here are those of that code. They describe indexes that exist, so they never change.
+The values here are those of that code or, for what it could not do, those that suit its network. They
+describe indexes that exist, so they never change.
 """
 
 from importlib.resources import files
@@ -34,6 +35,15 @@ FAST = {
     "word_code": {"zero": 0, "gain": 300.0},
     "matching": {"view_window": 0.4, "exact_power": 6, "neighbour_count": 8, "proportion_scale": 10.0},
     "example_views": [4, 0, 1, 6, 9, 12],
+    "text_weight": 1.5,
+    "least_text": 0.5,
+    "instance_share": 0.7,
+    "confidences": {
+        "drawing": {"midpoint": 0.78, "slope": 9.0},
+        "example": {"midpoint": 0.8, "slope": 12.0},
+        "text": {"midpoint": 0.82, "slope": 20.0},
+        "traced": {"midpoint": 0.8, "slope": 20.0},
+    },
 }
 GALIF = {"reach": 9.0}
 SEMANTIC = {
@@ -51,6 +61,14 @@ SEMANTIC = {
     },
     "diffusion": {"candidates": 384, "neighbours": 16, "steps": 4, "alpha": 0.75},
     "fusion": {"trusted": 0.6, "exact_power": 10, "promoted": 3, "promoted_above": 0.6, "promoted_to": 7},
+    "fast_share": 0.4,
+    "least_text": 0.35,
+    "confidences": {
+        "drawing": {"midpoint": 0.7, "slope": 10.0},
+        "example": {"midpoint": 0.8, "slope": 12.0},
+        "text": {"midpoint": 0.55, "slope": 14.0},
+        "traced": {"midpoint": 0.8, "slope": 20.0},
+    },
 }
 
 

@@ -25,10 +25,14 @@ def bases(scene: Scene) -> Clutter | None:
     level, lowest = facing > PARALLEL, lifts < _CONTACT * scene.size
     # A base has a flat sole, if only a rim, and a top. Each is some hundredths of the surface.
     soles = (level & lowest).sum(1)
-    tops = (facing > 0.8) & ~lowest & (lifts < np.minimum(0.7 * lifts.max(1), _THICKEST * scene.size)[:, None])
+    tops = (
+        (facing > 0.8) & ~lowest & (lifts < np.minimum(0.7 * lifts.max(1), _THICKEST * scene.size)[:, None])
+    )
     found = [_mat(scene)]
     for end in np.flatnonzero((soles >= 0.01 * len(points)) & (tops.sum(1) >= np.maximum(0.2 * soles, 5))):
-        found.append(_base(scene, ups[end], lifts[end], _top_heights(scene, lifts[end], tops[end], level[end])))
+        found.append(
+            _base(scene, ups[end], lifts[end], _top_heights(scene, lifts[end], tops[end], level[end]))
+        )
     return max(filter(None, found), key=lambda base: base.verdict, default=None)
 
 

@@ -4,34 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from sbsr.inputs.sketches import Sketch
-from sbsr.methods.candidates import Candidates
+from sbsr.methods.candidates import Candidates, Positions
 from sbsr.methods.contract import Description, Method, Query, Scores, Signature
+from sbsr.methods.extensions import Embedder
 from sbsr.methods.fast.cameras import CameraTable, shipped_cameras
 from sbsr.methods.fast.encoder import Encoder, Floats, unit_rows
 from sbsr.methods.fast.recipe import FastRecipe
 from sbsr.methods.fast.scoring import QueryVectors, Scorer
 from sbsr.methods.fast.signature import Fields
 from sbsr.methods.stored import Arrays, checking, parse_recipe, shipped_arrays
-from sbsr.render.views import View
 
 if TYPE_CHECKING:
     from sbsr.inputs.air import Sketch3D
     from sbsr.inputs.meshes import Geometry
+    from sbsr.methods.fast.categories import Categories
     from sbsr.methods.fast.mesh_views import MeshViews
     from sbsr.methods.fast.stroke_views import StrokeViews
 
-ONE_VIEW, NO_PROPORTIONS = np.ones(1, np.float32), np.empty(0, np.float32)
+ONE_VIEW, NO_PROPORTIONS, NO_NAMES = np.ones(1, np.float32), np.empty(0, np.float32), np.empty(0, np.uint8)
 
 
-class Fast(Method[Arrays]):
+class Fast(Method[Arrays], Embedder):
     name = "fast"
-    capabilities = frozenset({"sketch", "sketch3d", "example"})
+    capabilities = frozenset({"sketch", "sketch3d", "example", "text", "embedding"})
     segment_rows = 4096  # About 128 MB.
 
     def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
@@ -41,6 +42,7 @@ class Fast(Method[Arrays]):
             self.encoder = Encoder(settings, assets)
             self._table = CameraTable(assets, settings.rendering.views)
         self.fields = Fields(settings)
+        self.embedding_length = self.fields.summary.length
         self.layout = self.fields.layout
         self.scorer = Scorer(self.fields, settings.matching, self._table)
 
@@ -83,15 +85,57 @@ class Fast(Method[Arrays]):
         return Description(signature, views.thumbnail(portrait))
 
     def search(self, query: Query, candidates: Candidates[Arrays]) -> Scores | None:
+        settings, named = self.settings, self._categories.named(query.text) if query.text else None
+        meanings = None if named is None else self._category_cosines(named.embedding, candidates)
+        if query.content is None:
+            if named is None or meanings is None:
+                return None
+            # Words that it does not know may ask for something else, as in "cat food scoop".
+            return Scores(
+                meanings, None, lambda at: named.share**0.5 * settings.confidences.text(meanings[at])
+            )
+        prior = None
+        if meanings is not None and meanings.max() >= settings.least_text:
+            prior = settings.text_weight * meanings
         vectors = self.encode_query(query.content)
-        return Scores(
-            self.scorer.score(vectors, candidates).total, partial(self.scorer.views, vectors, candidates)
+        evidence = self.scorer.score(vectors, candidates, prior)
+        sure = (
+            settings.confidences.example
+            if isinstance(query.content, Mapping)
+            else settings.confidences.drawing
         )
 
-    def natural_view(self, signature: Signature) -> View:
-        up, direction = signature["poses"][self.settings.example_views[0]].tolist()
-        cameras = self._table.cameras
-        return View.from_camera(cameras[up % len(cameras), direction % cameras.shape[1]] @ signature["frame"])
+        def confidences(at: Positions) -> Floats:
+            cosines = self._category_cosines(unit_rows(vectors.category), candidates, at)
+            return np.maximum(sure(cosines), settings.confidences.traced(evidence.likeness[at]))
+
+        return Scores(evidence.total, partial(self.scorer.views, vectors, candidates), confidences)
+
+    def embed_models(self, data: Arrays, rows: Positions) -> Floats:
+        vectors = self.fields.summary.decode(data[self.fields.summary.name][rows, 0])
+        vectors[:, self.settings.network.embedding :] *= self.settings.instance_share
+        return vectors
+
+    def embed_query(self, query: Query) -> Floats | None:
+        named = self._categories.named(query.text) if query.text else None
+        text = None if named is None else np.pad(named.embedding, (0, self.settings.network.embedding))
+        if query.content is None:
+            return text
+        vector = self.embed_content(query.content, self.encode_query(query.content))
+        return vector if text is None else vector + self.settings.text_weight * text
+
+    def embed_content(self, content: object, vectors: QueryVectors) -> Floats:
+        if isinstance(content, Mapping):
+            name = self.fields.summary.name
+            own: Floats = self.embed_models({name: content[name][None]}, np.zeros(1, np.int64))[0]
+            return own
+        instance = unit_rows(vectors.shares @ vectors.instances)
+        return np.concatenate([vectors.category, self.settings.instance_share * instance])
+
+    def up_direction(self, signature: Signature) -> tuple[float, float, float]:
+        axis = int(signature["poses"][0, 0])
+        x, y, z = (signature["frame"][axis % 3] * (1 if axis < 3 else -1)).tolist()
+        return x, y, z
 
     def category_of(self, signature: Signature) -> Floats:
         return self.fields.summary.decode(signature["summary"])[0, : self.settings.network.embedding]
@@ -119,3 +163,15 @@ class Fast(Method[Arrays]):
         encodings = list(map(encoder.encode_once, drawings))
         category, instances = encoder.category(encodings, shares), encoder.instances(encodings)
         return QueryVectors(category, instances, shares, encodings[0].words, strokes.spreads, settings.air)
+
+    def _category_cosines(
+        self, category: Floats, candidates: Candidates[Arrays], among: Positions | None = None
+    ) -> Floats:
+        return self.fields.summary.cosines(np.concatenate([category, 0 * category]), candidates, among)
+
+    @cached_property
+    def _categories(self) -> Categories:
+        from sbsr.methods.fast.categories import Categories
+
+        names = self.assets.get("category_names", NO_NAMES).tobytes().decode(errors="replace").splitlines()
+        return Categories(names[: len(self.encoder.prototypes)], self.encoder.prototypes)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sbsr.features.galif import GalifSettings
 from sbsr.features.limits import check_ranges
+from sbsr.methods.confidence import Calibration
 from sbsr.methods.fast.codes import Code
 from sbsr.render.lines import CREASE_DEGREES
 
@@ -78,17 +79,28 @@ class Blend:
 
 
 @dataclass(frozen=True)
+class Confidences:
+    """From the cosine between a query's category and a model's."""
+
+    drawing: Calibration = Calibration(0.78, 9.0)
+    example: Calibration = Calibration(0.8, 12.0)
+    text: Calibration = Calibration(0.82, 20.0)
+    traced: Calibration = Calibration(0.8, 20.0)
+    """From the likeness instead, which finds the very model even where its category is in doubt."""
+
+
+@dataclass(frozen=True)
 class FastRecipe:
-    gabor: GalifSettings = GalifSettings(grid=16)  # noqa: RUF009 - frozen
+    gabor: GalifSettings = GalifSettings(grid=16)
     """A quarter of the paper's key points, since any words only break ties here."""
     network: NetworkSettings = NetworkSettings()
     rendering: Rendering = Rendering()
     words: int = 0
     """Visual words for each view. The shipped 512 triple a signature's size and find nothing more. The
     vocabulary has twice as many: word w + `words` is the mirror image of w, and counts as w."""
-    embedding_code: Code = Code(64, 200.0)  # noqa: RUF009
+    embedding_code: Code = Code(64, 200.0)
     """Holds 0.32 either way: 3.6 standard deviations of a number in a unit vector of 128."""
-    word_code: Code = Code(0, 300.0)  # noqa: RUF009
+    word_code: Code = Code(0, 300.0)
     """Holds 0 to 0.42, which only a view with a handful of words exceeds."""
     matching: Matching = Matching()
     example_views: tuple[int, ...] = (4, 0, 1, 6, 9, 12)
@@ -97,6 +109,13 @@ class FastRecipe:
     sketch: Blend = Blend(outline=0.2, shape=0.1, exact=6.0, words=0.3, neighbours=0.2, proportions=0.0)
     air: Blend = Blend(outline=0.3, shape=2.0, exact=2.6, words=0.0, neighbours=0.3, proportions=0.5)
     example: Blend = Blend(outline=1.0, shape=1.0, exact=2.0, words=0.1, neighbours=0.2, proportions=2.0)
+    text_weight: float = 1.5
+    """Of a category named beside a query. It outweighs the query's own, but not a faithful drawing."""
+    least_text: float = 0.5
+    """If no model comes this close to that category, the library has none, and the words are ignored."""
+    instance_share: float = 0.7
+    """Of the instance embedding beside the category's, in the single vector of `Index.embeddings`."""
+    confidences: Confidences = Confidences()
 
     def __post_init__(self) -> None:
         if not 0 <= self.words <= 65536:

@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sbsr.inputs.sketches import Sketch
-from sbsr.methods.candidates import Candidates
-from sbsr.methods.contract import Description, Method, Query, Scores
+from sbsr.methods.candidates import Candidates, Positions
+from sbsr.methods.contract import Description, Method, Query, Scores, Signature
+from sbsr.methods.extensions import Embedder
 from sbsr.methods.fast import Fast
 from sbsr.methods.fast.codes import Field
 from sbsr.methods.fast.encoder import Floats
 from sbsr.methods.fast.scoring import QueryVectors
 from sbsr.methods.semantic.bridge import Bridge
 from sbsr.methods.semantic.recipe import SemanticRecipe
-from sbsr.methods.semantic.scoring import fused
+from sbsr.methods.semantic.scoring import diffused, fused
 from sbsr.methods.stored import Arrays, checking, parse_recipe
 
 if TYPE_CHECKING:
@@ -26,11 +27,11 @@ if TYPE_CHECKING:
     from sbsr.inputs.meshes import Geometry
 
 
-class Instant(Method[Arrays]):
+class Instant(Method[Arrays], Embedder):
     """It only searches. The full route builds on its parts."""
 
     name = "semantic"
-    capabilities = frozenset({"sketch", "sketch3d", "example", "text"})
+    capabilities = Fast.capabilities
 
     def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
         super().__init__(recipe, assets)
@@ -39,45 +40,93 @@ class Instant(Method[Arrays]):
             self.fast = Fast(recipe["fast"], assets)
             self.bridge = Bridge(settings.bridge, settings.width, assets, self.fast.encoder.prototypes)
         self.meaning = Field("meaning", 1, settings.width, settings.code)
+        self.embedding_length = settings.width + self.fast.embedding_length
 
     def describe(self, model: Geometry | Sketch3D) -> Description:
         """For an example model, which then has no meaning of its own."""
         return self.fast.describe(model)
 
     def search(self, query: Query, candidates: Candidates[Arrays]) -> Scores | None:
-        listed = self.bridge.of_listed(query.text) if query.text else None
+        said = self.bridge.of_listed(query.text) if query.text else None
         if query.content is None:
-            return None if listed is None else Scores(self.meaning.cosines(listed, candidates))
-        vectors, weights = self.fast.encode_query(query.content), self.settings.weights
-        if listed is not None:
-            return self.with_text(
-                vectors, self.meaning.cosines(weights.text * listed, candidates), candidates
-            )
-        meanings = self.meaning.cosines(self.weighted_meaning(query.content, vectors), candidates)
-        sketched = weights.instant if isinstance(query.content, Sketch) else None
-        return self.with_meanings(vectors, meanings, candidates, sketched)
+            return self.fast.search(query, candidates) if said is None else self.by_meaning(said, candidates)
+        vectors = self.fast.encode_query(query.content)
+        if said is not None and (scores := self.with_text(vectors, said, candidates)):
+            return scores
+        return self.with_meaning(query.content, vectors, *self.meaning_of(query.content, vectors), candidates)
 
-    def weighted_meaning(self, content: object, vectors: QueryVectors) -> Floats:
-        """An example's own meaning if it has one, and otherwise that of the query's category."""
+    def embed_models(self, data: Arrays, rows: Positions) -> Floats:
+        meanings = self.meaning.decode(data[self.meaning.name][rows, 0])
+        return np.hstack([meanings, self.settings.fast_share * self.fast.embed_models(data, rows)])
+
+    def embed_query(self, query: Query) -> Floats | None:
+        said = self.bridge.of_listed(query.text) if query.text else None
+        if query.content is None:
+            return None if said is None else self.joined(said, None, None)
+        vectors = self.fast.encode_query(query.content)
+        return self.joined(
+            self.meaning_of(query.content, vectors)[0] if said is None else said, query.content, vectors
+        )
+
+    def up_direction(self, signature: Signature) -> tuple[float, float, float]:
+        return self.fast.up_direction(signature)
+
+    def joined(self, meaning: Floats, content: object, vectors: QueryVectors | None) -> Floats:
+        """A query's single vector."""
+        if vectors is None:
+            return np.pad(meaning, (0, self.fast.embedding_length))
+        return np.concatenate([meaning, self.settings.fast_share * self.fast.embed_content(content, vectors)])
+
+    def meaning_of(self, content: object, vectors: QueryVectors) -> tuple[Floats, float]:
+        """An example's own meaning if it has one, or else that of the query's category; and its weight."""
         weights = self.settings.weights
         if isinstance(content, Mapping) and self.meaning.name in content:
-            return weights.example * self.meaning.decode(content[self.meaning.name][0])
-        return weights.instant * self.bridge.of_category(vectors.category)
+            return self.meaning.decode(content[self.meaning.name][0]), weights.example
+        return self.bridge.of_category(vectors.category), weights.instant
 
-    def with_text(self, vectors: QueryVectors, meanings: Floats, candidates: Candidates[Arrays]) -> Scores:
-        """The words give the category, which leaves only the instance to the query."""
+    def by_meaning(self, meaning: Floats, candidates: Candidates[Arrays]) -> Scores:
+        """For text or a photo alone."""
+        cosines, length = self.meaning.cosines(meaning, candidates), float(np.linalg.norm(meaning))
+        return Scores(cosines, None, lambda at: self.settings.confidences.text(cosines[at] / length))
+
+    def with_text(
+        self, vectors: QueryVectors, said: Floats, candidates: Candidates[Arrays], diffuse: bool = False
+    ) -> Scores | None:
+        """The words give the category, and the query only the instance. None if they match no model."""
+        settings = self.settings
+        cosines = self.meaning.cosines(said, candidates)
+        if cosines.max() < settings.least_text:
+            return None
+        meanings = diffused(cosines, candidates, self.meaning, settings.diffusion) if diffuse else cosines
         blend = replace(vectors.blend, neighbours=0)
         vectors = vectors._replace(category=np.zeros_like(vectors.category), blend=blend)
-        return self.with_meanings(vectors, meanings, candidates, None)
+        scores = self.fast.scorer.score(vectors, candidates, settings.weights.text * meanings).total
+        views = partial(self.fast.scorer.views, vectors, candidates)
+        return Scores(scores, views, lambda at: settings.confidences.text(cosines[at]))
 
-    def with_meanings(
-        self, vectors: QueryVectors, meanings: Floats, candidates: Candidates[Arrays], sketched: float | None
+    def with_meaning(
+        self,
+        content: object,
+        vectors: QueryVectors,
+        meaning: Floats,
+        weight: float,
+        candidates: Candidates[Arrays],
+        diffuse: bool = False,
     ) -> Scores:
-        """Add `fast`'s score to weighted meanings. For a 2D sketch, `sketched` is their weight."""
+        """`fast`'s score, and the weighted cosine with the query's meaning."""
         scorer, settings = self.fast.scorer, self.settings
-        if sketched is None:
-            scores = scorer.score(vectors, candidates, meanings).total
-        else:
+        weighted = self.meaning.cosines(weight * meaning, candidates)
+        meanings = diffused(weighted, candidates, self.meaning, settings.diffusion) if diffuse else weighted
+        if isinstance(content, Sketch):
             evidence = scorer.score(vectors, candidates)
-            scores = fused(meanings, sketched, evidence, settings.weights.traced, settings.fusion)
-        return Scores(scores, partial(scorer.views, vectors, candidates))
+            scores = fused(meanings, weight, evidence, settings.weights.traced, settings.fusion)
+        else:
+            evidence = scorer.score(vectors, candidates, meanings)
+            scores = evidence.total
+        sure = settings.confidences.example if isinstance(content, Mapping) else settings.confidences.drawing
+
+        def confidences(at: Positions) -> Floats:
+            cosines = weighted[at] / (weight * np.linalg.norm(meaning))
+            return np.maximum(sure(cosines), settings.confidences.traced(evidence.likeness[at]))
+
+        return Scores(scores, partial(scorer.views, vectors, candidates), confidences)

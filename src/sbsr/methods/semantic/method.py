@@ -14,29 +14,28 @@ import numpy as np
 from sbsr.features.canvas import ink_of
 from sbsr.inputs.sketches import Sketch
 from sbsr.inputs.sketches.photograph import Photo
-from sbsr.methods.candidates import Candidates
+from sbsr.methods.candidates import Candidates, Positions
 from sbsr.methods.contract import Description, Method, Query, Scores, Signature
-from sbsr.methods.extensions import Downloading, PhotoDetector, Routed
+from sbsr.methods.extensions import Downloading, Embedder, PhotoDetector, Routed
 from sbsr.methods.fast import Fast
 from sbsr.methods.fast.encoder import Floats, unit_rows
+from sbsr.methods.fast.scoring import QueryVectors
 from sbsr.methods.semantic import pictures
 from sbsr.methods.semantic.instant import Instant
 from sbsr.methods.semantic.pretrained import SIGLIP, Pretrained, installed, require
 from sbsr.methods.semantic.recipe import SemanticRecipe
-from sbsr.methods.semantic.scoring import diffused
 from sbsr.methods.stored import Arrays, shipped_arrays
 
 if TYPE_CHECKING:
     from sbsr.inputs.air import Sketch3D
     from sbsr.inputs.meshes import Geometry
     from sbsr.methods.fast.stroke_views import StrokeViews
-    from sbsr.render.views import View
 
 TEXT_BESIDE_PHOTO = 2
 """A photo's meaning has about twice the length of a text's, so this makes them equal."""
 
 
-class Semantic(Method[Arrays], Routed, PhotoDetector, Downloading):
+class Semantic(Method[Arrays], Embedder, Routed, PhotoDetector, Downloading):
     """A `Fast` and an image-text model."""
 
     name = "semantic"
@@ -48,6 +47,7 @@ class Semantic(Method[Arrays], Routed, PhotoDetector, Downloading):
         self._instant = instant = Instant(recipe, assets)
         self.settings, self.fast = instant.settings, instant.fast
         self._model, self._bridge, self._meaning = instant.settings.model, instant.bridge, instant.meaning
+        self.embedding_length = instant.embedding_length
         self.layout = {**self.fast.fields.layout, **self._meaning.layout}
 
     @classmethod
@@ -78,8 +78,8 @@ class Semantic(Method[Arrays], Routed, PhotoDetector, Downloading):
     def is_photo(self, picture: Photo) -> bool:
         return not pictures.is_line_art(picture) and self._bridge.is_photo(_embed_photo(self._model, picture))
 
-    def natural_view(self, signature: Signature) -> View:
-        return self.fast.natural_view(signature)
+    def up_direction(self, signature: Signature) -> tuple[float, float, float]:
+        return self.fast.up_direction(signature)
 
     def describe(self, model: Geometry | Sketch3D) -> Description:
         from sbsr.methods.fast.stroke_views import StrokeViews
@@ -95,34 +95,47 @@ class Semantic(Method[Arrays], Routed, PhotoDetector, Downloading):
         return Description({**signature, self._meaning.name: self._meaning.encode(meaning)}, thumbnail)
 
     def search(self, query: Query, candidates: Candidates[Arrays]) -> Scores | None:
-        content, instant, weights = query.content, self._instant, self.settings.weights
-        said = self._of_text(query.text) if query.text else None
-        if isinstance(content, Photo):
-            seen = self._bridge.of_photo(_embed_photo(self._model, content))
-            return Scores(
-                self._meaning.cosines(seen if said is None else seen + TEXT_BESIDE_PHOTO * said, candidates)
-            )
-        if content is None:
-            return None if said is None else Scores(self._meaning.cosines(said, candidates))
-        vectors = self.fast.encode_query(content)
-        if said is not None:
-            meaning = weights.text * said
-        elif isinstance(content, Mapping):
-            meaning = instant.weighted_meaning(content, vectors)
-        elif isinstance(content, Sketch):
-            shown = pictures.of_ink(ink_of(content.pixels), self.settings.picture_side)[None]
-            meaning = weights.sketches * self._bridge.of_sketch(self._model.images(shown), vectors.category)
-        else:
-            from sbsr.methods.fast.stroke_views import StrokeViews
+        content, instant = query.content, self._instant
+        if content is None or isinstance(content, Photo):
+            return instant.by_meaning(self._of_photo_or_text(content, query.text), candidates)
+        vectors, drawn = self.fast.encode_query(content), not isinstance(content, Mapping)
+        if query.text and (
+            scores := instant.with_text(vectors, self._of_text(query.text), candidates, drawn)
+        ):
+            return scores
+        return instant.with_meaning(content, vectors, *self._meaning_of(content, vectors), candidates, drawn)
 
-            meaning = weights.air * self._of_strokes(StrokeViews(content), vectors.category)
-        meanings = self._meaning.cosines(meaning, candidates)
-        if not isinstance(content, Mapping):
-            meanings = diffused(meanings, candidates, self._meaning, self.settings.diffusion)
-        if said is not None:
-            return instant.with_text(vectors, meanings, candidates)
-        sketched = weights.sketches if isinstance(content, Sketch) else None
-        return instant.with_meanings(vectors, meanings, candidates, sketched)
+    def embed_models(self, data: Arrays, rows: Positions) -> Floats:
+        return self._instant.embed_models(data, rows)
+
+    def embed_query(self, query: Query) -> Floats:
+        content = query.content
+        if content is None or isinstance(content, Photo):
+            return self._instant.joined(self._of_photo_or_text(content, query.text), None, None)
+        vectors = self.fast.encode_query(content)
+        meaning = self._of_text(query.text) if query.text else self._meaning_of(content, vectors)[0]
+        return self._instant.joined(meaning, content, vectors)
+
+    def _meaning_of(
+        self, content: Sketch | Sketch3D | Signature, vectors: QueryVectors
+    ) -> tuple[Floats, float]:
+        """With its weight."""
+        if isinstance(content, Mapping):
+            return self._instant.meaning_of(content, vectors)
+        if isinstance(content, Sketch):
+            shown = pictures.of_ink(ink_of(content.pixels), self.settings.picture_side)[None]
+            return self._bridge.of_sketch(
+                self._model.images(shown), vectors.category
+            ), self.settings.weights.sketches
+        from sbsr.methods.fast.stroke_views import StrokeViews
+
+        return self._of_strokes(StrokeViews(content), vectors.category), self.settings.weights.air
+
+    def _of_photo_or_text(self, photo: Photo | None, text: str | None) -> Floats:
+        if photo is None:
+            return self._of_text(text or "")
+        seen = self._bridge.of_photo(_embed_photo(self._model, photo))
+        return seen + TEXT_BESIDE_PHOTO * self._of_text(text) if text else seen
 
     def _of_strokes(self, views: StrokeViews, category: Floats) -> Floats:
         embeddings = self._model.images(pictures.of_strokes(views, self.settings.picture_side))

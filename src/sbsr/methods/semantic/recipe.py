@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from sbsr.features.limits import check_ranges
+from sbsr.methods.confidence import Calibration
 from sbsr.methods.fast import FastRecipe
 from sbsr.methods.fast.codes import Code
+from sbsr.methods.fast.recipe import Confidences
 from sbsr.methods.semantic.pretrained import SIGLIP, Pretrained
 
 
@@ -83,7 +85,7 @@ class SemanticRecipe:
     model: Pretrained = SIGLIP
     width: int = 768
     """Of the model's embeddings."""
-    code: Code = Code(64, 300.0)  # noqa: RUF009 - frozen
+    code: Code = Code(64, 300.0)
     """Holds 0.21 either way: 5.8 standard deviations of a number in a unit vector of 768."""
     picture_side: int = 160
     """Of views and drawings: half the patches of the model's own 224 px, and so half the time."""
@@ -91,6 +93,14 @@ class SemanticRecipe:
     bridge: BridgeSettings = BridgeSettings()
     diffusion: Diffusion = Diffusion()
     fusion: Fusion = Fusion()
+    fast_share: float = 0.4
+    """Of `fast`'s vector beside the meaning in `Index.embeddings`: squared, it is about 1 / the weights."""
+    least_text: float = 0.35
+    """Words beside a query are ignored if no model comes this close to them. Nonsense reaches about 0.15."""
+    confidences: Confidences = Confidences(
+        drawing=Calibration(0.7, 10.0), example=Calibration(0.8, 12.0), text=Calibration(0.55, 14.0)
+    )
+    """From the cosine between a query's meaning and a model's. A photo counts as text."""
 
     def __post_init__(self) -> None:
         check_ranges(self, width=8192, picture_side=1024)
