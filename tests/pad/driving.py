@@ -8,11 +8,28 @@ from contextlib import contextmanager
 
 import numpy as np
 
+# A camera that shows a green picture, and a hand that circles in front of it.
+WITH_CAMERA = """
+import contextlib, itertools, sys, time, numpy as np, sbsr, sbsr.pad
+from sbsr.board import Frame, Joint
+class Sensor(contextlib.AbstractContextManager):
+    def __iter__(self):
+        for t in itertools.count(0, 0.1):
+            time.sleep(0.1)
+            hand = Joint([0.3 * np.cos(2 * t), 0.3 * np.sin(2 * t), 2])
+            yield Frame(t, None, hand, np.full((108, 192, 3), (0, 200, 0), np.uint8))
+    def to_picture(self, points):
+        return (96, 54) + (106, -106) * (points[:, :2] + (0.05, 0)) / points[:, 2:]
+    def __exit__(self, *error):
+        pass
+sbsr.pad.serve(sbsr.Index.open(sys.argv[2]), port=0, camera=Sensor)
+"""
+
 
 @contextmanager
-def server(index, *, program=("-m", "sbsr"), env=None):
+def server(index, *, program=("-m", "sbsr"), env=None, port=0):
     """Yields the address and the process."""
-    command = [sys.executable, *program, "serve", index, "--port", "0"]
+    command = [sys.executable, *program, "serve", index, "--port", str(port)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as process:
         try:
             yield re.search(r"http\S+", process.stdout.readline())[0], process

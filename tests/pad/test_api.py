@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sys
+import zipfile
 
 import numpy as np
 import pytest
@@ -114,7 +115,7 @@ def test_a_bad_view_is_refused(client, demo, view):
 
 
 def test_a_request_cannot_name_a_path(client, demo, chair, tmp_path):
-    for route in "file", "mesh", "thumbnail":
+    for route in "file", "download", "mesh", "thumbnail":
         for path in chair, demo.hits[0].path:
             assert client.get(f"api/{route}", params={"id": str(path)}).status_code == 404
     assert client.post("api/search", json={"like": str(chair)}).status_code == 404
@@ -124,18 +125,22 @@ def test_a_request_cannot_name_a_path(client, demo, chair, tmp_path):
     assert response.json()["detail"].startswith(f"{name}: ") and not list(tmp_path.iterdir())
 
 
-def test_nor_can_an_upload(client, tmp_path):
-    (tmp_path / "private.bin").write_bytes(np.eye(3, dtype="<f4").tobytes())
-    scene = {
+def triangle(*buffers):
+    """A glTF scene whose corners lie in the first of these files."""
+    return {
         "asset": {"version": "2.0"},
         "scenes": [{"nodes": [0]}],
         "nodes": [{"mesh": 0}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
         "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
         "bufferViews": [{"buffer": 0, "byteLength": 36}],
-        "buffers": [{"uri": str(tmp_path / "private.bin"), "byteLength": 36}],
+        "buffers": [{"uri": uri, "byteLength": 36} for uri in buffers],
     }
-    response = client.post("api/search/file?name=a.gltf", json=scene)
+
+
+def test_nor_can_an_upload(client, tmp_path):
+    (tmp_path / "private.bin").write_bytes(np.eye(3, dtype="<f4").tobytes())
+    response = client.post("api/search/file?name=a.gltf", json=triangle(str(tmp_path / "private.bin")))
     assert response.status_code == 422 and "outside its folder" in response.json()["detail"]
 
 
@@ -218,5 +223,60 @@ def test_odd_names_work_everywhere(small_index):
     found = hits(client, **CHAIR)
     assert sorted(hit["name"] for hit in found) == names
     for hit in found:
-        assert [client.get(hit[link]).status_code for link in ("thumbnail", "picture", "file")] == [200] * 3
+        assert [client.get(hit[link]).status_code for link in ("thumbnail", "picture", "download")] == [
+            200
+        ] * 3
         assert len(hits(client, like=hit["id"])) == 1
+
+
+def post(client, route, **body):
+    return client.post(f"api/{route}", json=body).raise_for_status().json()
+
+
+def test_the_library_is_listed_in_stretches_and_by_folder(client, index):
+    whole = post(client, "models", count=500)
+    assert [model["id"] for model in whole["models"]] == [model.id for model in index.models()]
+    stretch = post(client, "models", start=50, count=3)
+    assert (stretch["models"], stretch["total"]) == (whole["models"][50:53], len(index))
+    assert post(client, "models", start=10**30)["models"] == []
+    assert {"path": "mug", "models": 5} in post(client, "folders")["folders"]
+    mugs = post(client, "models", folder=["mug"])["models"]
+    assert [(mug["title"], mug["format"], mug["where"]) for mug in mugs[:1]] == [("mug-1", "STL", "mug")]
+    assert post(client, "describe", ids=[mugs[0]["id"], "gone"])["models"] == mugs[:1]
+
+
+def test_every_kind_of_search_takes_words_and_filters(client, index, chair):
+    longest = float(np.median([max(model.size) for model in index]))
+    options = {"text": "table", "size": [None, longest], "folder": ["table", "mug", "chair"], "group": True}
+    expected = index.search(chair, 10, **options)
+    params = {"name": "chair.png", "options": json.dumps(options)}
+    found = client.post("api/search/file", params=params, content=chair.read_bytes()).json()["hits"]
+    assert [(hit["id"], hit["confidence"]) for hit in found] == [(h.id, h.confidence) for h in expected] != []
+    assert [hit["id"] for hit in hits(client, **options)] == [hit.id for hit in index.search(**options)]
+    for bad in "{", "[]", '{"k": 3}', '{"size": [9, 1]}':
+        response = client.post("api/search/file", params={"options": bad}, content=chair.read_bytes())
+        assert response.status_code == 422 and len(response.json()["detail"].splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"), [("a.blend", "from Blender"), ("a.docx", "STL, 3MF"), ("a.png", "PNG")]
+)
+def test_advice_suits_the_kind_of_file(client, name, advice):
+    detail = client.post("api/search/file", params={"name": name}, content=b"\0neither").json()["detail"]
+    assert detail.startswith(f"{name}: ") and advice in detail
+
+
+def test_a_gltf_file_is_downloaded_with_its_buffer_and_no_other_neighbour(tmp_path):
+    (tmp_path / "own/data").mkdir(parents=True)
+    corners = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 1]], "<f4").tobytes()
+    for name in "data/shape.bin", "notes.txt":
+        (tmp_path / "own" / name).write_bytes(corners)
+    (tmp_path / "own/a.gltf").write_text(json.dumps(triangle("data/shape.bin", "notes.txt")))
+    index = sbsr.Index.create(tmp_path / "index", "shape-histogram")
+    assert index.add(tmp_path / "own").added == 1
+    client = connect(create_app(index))
+    (model,) = post(client, "models")["models"]
+    with zipfile.ZipFile(io.BytesIO(client.get(model["download"]).content)) as archive:
+        assert archive.namelist() == ["a.gltf", "data/shape.bin"]
+        assert archive.read("data/shape.bin") == corners
+    assert client.get(model["file"]).json()["asset"]

@@ -36,6 +36,19 @@ def test_a_stroke_is_sent_once(ask):
     assert ask(command="reset")["kept"] == 0
 
 
+def test_a_relay_hands_each_stroke_over_once_after_its_source(demo):
+    client = TestClient(create_app(sbsr.Index.open(demo.index)), client=("127.0.0.1", 50000))
+    rows = "".join(f"{step * 333_333}" + f",{step / 30},0,2,2" * 25 + "\n" for step in range(6))
+    with client.websocket_connect("ws://localhost/api/board?relay=true") as socket:
+        socket.send_json({"recording": base64.b64encode(rows.encode()).decode()})
+        news = [socket.receive_json()]
+        while not news[-1]["orders"] or news[-1]["source"] != "none":
+            news.append(socket.receive_json())
+    began, finished = (event for snapshot in news for event in snapshot["events"])
+    assert began == {"source": "recording"} and finished["stroke"][-1][0] == pytest.approx(5 / 30, abs=0.02)
+    assert (news[-1]["kept"], news[-1]["strokes"]) == (0, [])
+
+
 def test_a_bad_order_is_explained_and_the_board_lives_on(ask, monkeypatch):
     monkeypatch.setattr(session, "MAX_POINTS", 5)
     ask(stroke=STROKE)

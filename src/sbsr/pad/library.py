@@ -1,53 +1,34 @@
-"""The index as the pad offers it: searches, pictures and files, all by id. Every call here blocks."""
+"""Searching and browsing the index's latest commit. Every call blocks."""
 
 import base64
-import io
-from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
-from urllib.parse import urlencode
+from typing import Any
 
-import numpy as np
-from PIL.Image import Image
-from xxhash import xxh3_64_hexdigest
-
-from sbsr.errors import Error, UsageError
-from sbsr.gallery import hit_name
-from sbsr.gallery.portraits import SIZE, query_picture, turned_picture
-from sbsr.indexing import workers
-from sbsr.inputs.air import Sketch3D, holds_sketch
-from sbsr.inputs.meshes import read_geometry
+from sbsr.errors import UsageError
+from sbsr.gallery.portraits import SIZE, query_picture
+from sbsr.inputs.air import Sketch3D
 from sbsr.inputs.sketches import Sketch
 from sbsr.inputs.sketches.photograph import Photo
-from sbsr.pad.schema import Answer, Result, Search
-from sbsr.render.views import View
-from sbsr.search import Hit, Index, Model, UnknownId
-from sbsr.search.queries import Route, read_query
+from sbsr.pad.content import find_model, webp
+from sbsr.pad.entries import entries
+from sbsr.pad.schema import Answer, Browse, Entry, Filters, Folder, Folders, Models, Options, Result, Search
+from sbsr.search import Index, Model
+from sbsr.search.queries import read_query
 
 Asked = Sketch | Sketch3D | Photo | Model | Path | None
-PICTURES_KEPT = 2048
-PREVIEW_FACES = 60_000
-
-
-class Gone(Error):
-    """A model's file cannot be served."""
+PLATES = (".3mf", ".obj", ".stl")
+"""The index lists a file of several objects as a folder, which here would crowd out the real ones."""
 
 
 class Library:
     def __init__(self, index: Index) -> None:
         self.index = index
-        self._turned = lru_cache(PICTURES_KEPT)(_turned)
 
-    def results(
-        self, query: Asked, k: int, text: str | None = None, route: Route | None = None
-    ) -> list[Result]:
-        """Search the latest commit."""
+    def results(self, query: Asked, k: int, options: Options | None = None) -> list[Result]:
         self.index.refresh()
-        results, itself = [], query.id if isinstance(query, Model) else None
-        for hit in self.index.search(query, k, text=text, route=route, exclude=itself):
-            with suppress(UnknownId):  # Another request has just moved on to a commit without it.
-                results.append(self._result(hit))
-        return results
+        itself = query.id if isinstance(query, Model) else None
+        hits = self.index.search(query, k, exclude=itself, **_arguments(options or Options(), Options))
+        return [Result(**entry) for entry in entries(self.index, hits)]
 
     def search(self, request: Search) -> Answer:
         query: Asked
@@ -59,93 +40,44 @@ class Library:
             case None, list(strokes3d), None:
                 query = Sketch3D.from_strokes(strokes3d)
             case None, None, str(id):
-                query = self.model(id)
+                query = find_model(self.index, id)
             case _:
                 raise UsageError("the search needs one query; give strokes, strokes3d or like")
-        return self._answer(query, request.k, request.text, request.route)
+        return self._answer(query, request.k, request)
 
-    def search_file(self, path: Path, k: int) -> Answer:
+    def search_file(self, path: Path, k: int, options: Options) -> Answer:
         query = read_query(path, self.index.as_photo)
-        answer = self._answer(query, k)
-        picture = query_picture(query)
+        answer = self._answer(query, k, options)
+        picture = query_picture(query, self.index)
         picture.thumbnail((2 * SIZE, 2 * SIZE))
-        answer.query = f"data:image/webp;base64,{base64.b64encode(_webp(picture)).decode()}"
+        answer.query = f"data:image/webp;base64,{base64.b64encode(webp(picture)).decode()}"
         return answer
 
-    def model(self, id: str) -> Model:
-        if id not in self.index:
-            self.index.refresh()
-        if id not in self.index:
-            raise UnknownId(f"no model has the id {id!r}; search again")
-        return self.index[id]
+    def browse(self, request: Browse) -> Models:
+        self.index.refresh()
+        models = self.index.models(order=request.order, **_arguments(request, Filters))
+        page = list(models[request.start : request.start + request.count])
+        return Models(models=[Entry(**entry) for entry in entries(self.index, page)], total=len(models))
 
-    def thumbnail(self, id: str) -> bytes:
-        return self.index.thumbnail(self.model(id).id)
+    def describe(self, ids: list[str]) -> Models:
+        """Those of the models that are still there."""
+        found = entries(self.index, [self.index[id] for id in ids if id in self.index])
+        return Models(models=[Entry(**entry) for entry in found], total=len(found))
 
-    def picture(self, id: str, view: View) -> bytes | None:
-        """A model in a view, as WebP, if its file and OpenGL are at hand."""
-        try:
-            return self._turned(self.model(id), view, self._version(id))
-        except Gone:
-            return None
+    def folders(self, parent: str) -> Folders:
+        """The top of the library lies below any folder that holds all of it, which would filter nothing."""
+        self.index.refresh()
+        inside = self.index.folders(parent)
+        while not parent and len(inside) == 1 and inside[0].models == len(self.index):
+            inside = self.index.folders(inside[0].name)
+        real = (folder for folder in inside if not folder.name.lower().endswith(PLATES))
+        return Folders(folders=[Folder(path=folder.name, models=folder.models) for folder in real])
 
-    def mesh(self, id: str) -> bytes:
-        path = self.file(id)
-        if holds_sketch(path):
-            raise Gone("a 3D sketch has no surface to turn")
-        return workers.call(_pack_mesh, path, self.model(id).member)
-
-    def file(self, id: str) -> Path:
-        path = self.model(id).path
-        if not path or not path.is_file():
-            raise Gone(f"{path or id}: the file is not there; bring it back, or run 'sbsr index' again")
-        return path
-
-    def _answer(self, query: Asked, k: int, text: str | None = None, route: Route | None = None) -> Answer:
-        results = self.results(query, k + 1, text, route)
+    def _answer(self, query: Asked, k: int, options: Options) -> Answer:
+        results = self.results(query, k + 1, options)
         return Answer(hits=results[:k], more=len(results) > k, query=None)
 
-    def _version(self, id: str) -> str:
-        """Changes when a model does, so that browsers and `_turned` may keep its pictures for good."""
-        return xxh3_64_hexdigest(self.index.thumbnail(id))
 
-    def _result(self, hit: Hit) -> Result:
-        which = urlencode({"id": hit.id}, errors="surrogatepass")
-        picture = thumbnail = f"api/thumbnail?{which}&v={(version := self._version(hit.id))}"
-        if hit.view and hit.path:
-            view = ",".join(f"{value:.3f}" for value in (*hit.view.direction, *hit.view.up))
-            picture = f"api/picture?{which}&view={view}&v={version}"
-        return Result(
-            id=hit.id,
-            name=hit_name(hit),
-            path=str(hit.path) if hit.path else None,
-            member=hit.member,
-            score=hit.score,
-            view=hit.view,
-            route=hit.route,
-            thumbnail=thumbnail,
-            picture=picture,
-            mesh=f"api/mesh?{which}" if hit.path else None,
-            file=f"api/file?{which}" if hit.path else None,
-        )
-
-
-def _turned(model: Model, view: View, version: str) -> bytes:
-    picture = turned_picture(model, view)
-    if picture is None:
-        raise Gone  # Not cached: the file may come back.
-    return _webp(picture)
-
-
-def _webp(picture: Image) -> bytes:
-    file = io.BytesIO()
-    picture.save(file, "WEBP", quality=85, method=1)
-    return file.getvalue()
-
-
-def _pack_mesh(path: Path, member: str | None) -> bytes:
-    from sbsr.render.surface import prepare
-
-    surface = prepare(read_geometry(path, member), max_faces=PREVIEW_FACES)
-    counts = np.array([len(surface.vertices), len(surface.faces)], "<u4")
-    return counts.tobytes() + surface.vertices.astype("<f4").tobytes() + surface.faces.astype("<u4").tobytes()
+def _arguments(request: Filters, kind: type[Filters]) -> dict[str, Any]:
+    """The fields of `kind`, which are named as the index's arguments are."""
+    return {name: getattr(request, name) for name in kind.model_fields}

@@ -1,27 +1,29 @@
 // Calls to the server. Addresses are relative, so that the pad works wherever it is mounted.
 
-export const address = (route, parameters = {}) => `api/${route}?${new URLSearchParams(parameters)}`;
+export function outage() {
+  return Object.assign(new Error("The server does not answer. Is “sbsr serve” still running?"), { outage: true });
+}
 
-/** Fetch, turning every failure into an Error whose message can be shown. */
-export async function call(url, options) {
-  let response;
-  try {
-    response = await fetch(url, options);
-  } catch {
-    throw new Error("The server does not answer. Is “sbsr serve” still running?");
-  }
-  if (response.ok) return response;
+/** The body of an answer, as "json", "blob" or "arrayBuffer". Any failure is an Error that can be shown. */
+export async function call(url, as, options) {
+  const lost = () => Promise.reject(outage());
+  const response = await fetch(url, options).catch(lost);
+  if (response.ok) return response[as]().catch(lost);
   const { detail } = await response.json().catch(() => ({}));
+  if (!detail && response.status > 501) throw outage(); // A proxy answers for the server.
   throw new Error(detail ?? `The server answered ${response.status} ${response.statusText}.`);
 }
 
-export const get = async (route) => (await call(address(route))).json();
+const address = (route, parameters) => `api/${route}${parameters ? `?${new URLSearchParams(parameters)}` : ""}`;
 
-export async function post(route, body) {
+export const get = (route, parameters) => call(address(route, parameters), "json");
+
+export function post(route, body) {
   const headers = { "Content-Type": "application/json" };
-  return (await call(address(route), { method: "POST", headers, body: JSON.stringify(body) })).json();
+  return call(address(route), "json", { method: "POST", headers, body: JSON.stringify(body) });
 }
 
-export async function searchFile(file, k) {
-  return (await call(address("search/file", { name: file.name, k }), { method: "POST", body: file })).json();
+export function postFile(file, { k, ...options }) {
+  const url = address("search/file", { name: file.name, k, options: JSON.stringify(options) });
+  return call(url, "json", { method: "POST", body: file });
 }

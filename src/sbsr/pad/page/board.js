@@ -1,177 +1,139 @@
-// The 3D board. Its state machine runs on the server: this sends orders and shows snapshots.
+// The 3D board's controls. A button and a spoken phrase carry out the same command.
 
-import { openMicrophone } from "./microphone.js";
-import { Stage } from "./stage.js";
+import { $, onClick, setPressed, setText } from "./dom.js";
+import { clear, lift, redo, undo } from "./drawing.js";
+import { dataUrl } from "./uploads.js";
+import { startOverview } from "./overview.js";
+import { showMore } from "./search.js";
+import { startStage } from "./stage.js";
+import { activeTab, complain, state, update, watch } from "./state.js";
+import { Tracker } from "./tracker.js";
+import { startVoice, stopListening } from "./voice.js";
 
 const MAX_RECORDING_BYTES = 11 * 2 ** 20; // In base64, it must fit one WebSocket message.
-const $ = (id) => document.getElementById(id);
+const INVITATIONS = {
+  planes: "Draw on the front, side and top planes. Depth moves the plane.",
+  recording: "Choose a hand, then play a Kinect recording.",
+  camera: "Stand in front of the Kinect, then press or say Start.",
+};
 
-export class Board {
-  #stage = new Stage($("stage"), $("inset"), (stroke) => this.#addStroke(stroke));
-  #onHits;
-  #socket = null;
-  #opened;
-  #snapshot = { state: "idle", source: "none", hits: [] };
-  #orders = 0;
-  #decoding = false;
-  #closeMicrophone = null;
+const tracker = new Tracker({
+  onCommand: (phrase) => {
+    if (state.voice === "off") return;
+    update({ heard: phrase });
+    COMMANDS[phrase]();
+  },
+  onClose: stopListening,
+});
 
-  /** `onHits()` is called when `page()` has changed. */
-  constructor(onHits) {
-    this.#onHits = onHits;
-    $("board").addEventListener("click", ({ target }) => {
-      const command = target.closest("[data-command]")?.dataset.command;
-      if (command) this.#send({ command });
-    });
-    $("depth").addEventListener("input", () => {
-      this.#stage.depths[this.#stage.view] = $("depth").valueAsNumber;
-      this.#stage.repaint();
-    });
-    $("camera").addEventListener("click", () => {
-      this.#send({ source: this.#snapshot.source === "camera" ? "none" : "camera" });
-    });
-    $("replay").addEventListener("click", () => {
-      if (this.#snapshot.source === "recording") this.#send({ source: "none" });
-      else $("recording").click();
-    });
-    $("recording").addEventListener("change", ({ target }) => {
-      this.#replay(target.files[0]);
-      target.value = "";
-    });
-    $("voice").addEventListener("click", () => this.#toggleVoice());
-  }
+const track = (command) => state.tracking && tracker.send({ command });
 
-  page() {
-    const { hits, first_rank: firstRank = 1, has_more: more } = this.#snapshot;
-    return { hits, firstRank, onMore: more ? () => this.#send({ command: "show more results" }) : null };
-  }
+/** Do something once the tracked hand's stroke has been finished and has arrived. */
+const paused = (action) => () => (state.tracking?.drawing ? track("pause").then(action) : action());
 
-  /** Let go of the microphone and the camera, which must not run out of sight. */
-  leave() {
-    this.#stopVoice();
-    if (this.#socket) this.#send({ source: "none", voice: false });
-  }
-
-  #replay(file) {
-    if (file.size > MAX_RECORDING_BYTES) return this.#tell(`${file.name} is over 11 MiB. Cut the drawing out of it.`);
-    const reader = new FileReader();
-    reader.onload = () => this.#send({ recording: reader.result.split(",")[1] ?? "" });
-    reader.readAsDataURL(file);
-  }
-
-  #addStroke(stroke) {
-    this.#stage.unconfirmed.push(stroke);
-    this.#send({ stroke, command: "search" });
-  }
-
-  async #send(order) {
-    if (!this.#socket) this.#connect();
-    this.#orders++;
-    await this.#opened;
-    this.#socket?.send(JSON.stringify(order));
-  }
-
-  #connect() {
-    const socket = (this.#socket = new WebSocket(new URL("api/board", location.href).href.replace("http", "ws")));
-    this.#opened = new Promise((resolve) => (socket.onopen = resolve));
-    this.#orders = 0;
-    // A new connection has a new board, so it is given what was drawn before.
-    const drawn = this.#stage.strokes.splice(0);
-    this.#stage.unconfirmed.push(...drawn);
-    for (const stroke of drawn) this.#send({ stroke });
-    socket.onmessage = ({ data }) => (typeof data === "string" ? this.#show(JSON.parse(data)) : this.#decode(data));
-    socket.onclose = () => {
-      this.#socket = null;
-      this.#stage.strokes.push(...this.#stage.unconfirmed.splice(0));
-      const message = "The server does not answer. Your drawing is kept: press Search to try again.";
-      const stopped = { state: "idle", source: "none", voice: false, orders: this.#orders, message };
-      this.#show({ ...this.#snapshot, ...stopped, kept: this.#stage.strokes.length, strokes: [] });
-    };
-  }
-
-  /** Show a camera picture, or drop it if the last is still being decoded. */
-  async #decode(jpeg) {
-    if (this.#decoding) return;
-    this.#decoding = true;
-    const picture = await createImageBitmap(jpeg).finally(() => (this.#decoding = false));
-    this.#stage.picture?.close();
-    this.#stage.picture = this.#snapshot.source === "camera" ? picture : null;
-    this.#stage.repaint();
-  }
-
-  #show(snapshot) {
-    const before = this.#snapshot;
-    const stage = this.#stage;
-    const { state, source, view = "front", mode = "lines", hand = "right" } = (this.#snapshot = snapshot);
-    stage.strokes = [...stage.strokes.slice(0, snapshot.kept), ...snapshot.strokes];
-    if (snapshot.orders === this.#orders) {
-      stage.unconfirmed = [];
-      if (!snapshot.voice) this.#stopVoice();
-    }
-    Object.assign(stage, { view, mode, lens: snapshot.lens, drawing: state === "drawing" });
-    stage.cursor = source === "none" ? null : snapshot.cursor;
-    if (source !== "camera") stage.picture = null;
-    stage.follow();
-    stage.repaint();
-
-    const chosen = [hand, `${view} view`, mode === "lines" ? "line mode" : "point mode"];
-    for (const button of $("board").querySelectorAll(".switch button")) {
-      button.ariaPressed = String(chosen.includes(button.dataset.command));
-    }
-    const next = { idle: "start", drawing: "pause", paused: "resume" }[state];
-    $("run").dataset.command = next;
-    $("run").textContent = sentence(next);
-    $("run").disabled = source === "none";
-    $("unreset").disabled = !snapshot.can_undo;
-    $("camera").ariaPressed = String(source === "camera");
-    $("replay").ariaPressed = String(source === "recording");
-    $("voice").ariaPressed = String(snapshot.voice);
-    $("depth").value = stage.depths[view];
-    $("inset-name").textContent = view === "front" ? "Side" : "Front";
-    $("board").dataset.source = source;
-    $("board").dataset.blank = String(source === "none" && !stage.strokes.length && !stage.unconfirmed.length);
-    if (snapshot.message) this.#tell(sentence(snapshot.message));
-    else this.#tell(status(snapshot), false);
-
-    const listed = ({ hits, first_rank }) => JSON.stringify([first_rank, hits.map((hit) => hit.picture)]);
-    if (listed(snapshot) !== listed(before) && (snapshot.hits.length || before.hits.length)) this.#onHits();
-  }
-
-  #tell(text, fault = true) {
-    if ($("board-status").textContent !== text) $("board-status").textContent = text;
-    $("board-status").classList.toggle("fault", fault);
-  }
-
-  async #toggleVoice() {
-    if (this.#closeMicrophone) {
-      this.#stopVoice();
-      return this.#send({ voice: false });
-    }
-    $("voice").disabled = true;
-    try {
-      this.#closeMicrophone = await openMicrophone((sound) => {
-        if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(sound);
-      });
-      this.#send({ voice: true });
-    } catch (error) {
-      this.#tell(error.message);
-    }
-    $("voice").disabled = false;
-  }
-
-  #stopVoice() {
-    this.#closeMicrophone?.();
-    this.#closeMicrophone = null;
-  }
+function choosePlane(plane) {
+  lift();
+  update({ plane });
 }
 
-const sentence = (text) => text[0].toUpperCase() + text.slice(1);
+function chooseHand(hand) {
+  update({ hand });
+  track(hand);
+}
 
-function status({ state, source, hand, cursor, voice, heard }) {
+const COMMANDS = {
+  start: () => track("start"),
+  resume: () => track("resume"),
+  pause: () => track("pause"),
+  search: () => track("pause"), // Every finished stroke searches.
+  left: () => chooseHand("left"),
+  right: () => chooseHand("right"),
+  reset: paused(clear),
+  undo: paused(undo),
+  redo: paused(redo),
+  "show more results": showMore,
+  "front view": () => choosePlane("front"),
+  "side view": () => choosePlane("side"),
+  "top view": () => choosePlane("top"),
+  "point mode": () => update({ dotted: true }),
+  "line mode": () => update({ dotted: false }),
+};
+
+export const edits = { undo: COMMANDS.undo, redo: COMMANDS.redo, clear: COMMANDS.reset };
+
+const stopTracking = () => tracker.connected && tracker.send({ source: "none" });
+
+function chooseSource(source) {
+  lift();
+  update({ source, notice: null });
+  if (source === "camera") tracker.send({ command: state.hand, source });
+  else stopTracking();
+}
+
+async function replay(file) {
+  if (file.size > MAX_RECORDING_BYTES) throw new Error(`${file.name} is over 11 MiB. Cut the drawing out of it.`);
+  const recording = (await dataUrl(file)).split(",")[1] ?? "";
+  if (activeTab() !== "board") return;
+  update({ source: "recording", notice: null });
+  tracker.send({ command: state.hand, recording });
+}
+
+function status({ tracking, hand, voice, heard }) {
   const parts = [];
-  if (source !== "none" && !cursor) parts.push(`Looking for your ${hand} hand.`);
-  else if (source !== "none") parts.push(state === "drawing" ? `Drawing with the ${hand} hand.` : "The pen is up.");
+  if (tracking && !tracking.cursor) parts.push(`Looking for your ${hand} hand.`);
+  else if (tracking) parts.push(tracking.drawing ? `Drawing with the ${hand} hand.` : "The pen is up.");
   if (heard) parts.push(`Heard “${heard}”.`);
-  else if (voice) parts.push("Say start, pause, resume, search, reset, left, right or show more results.");
+  else if (voice === "on") parts.push(`Say ${tracking ? "start, pause, left, right" : "side view, undo, redo"} or reset.`);
   return parts.join(" ");
+}
+
+function show({ plane, depths, dotted, source, hand, tracking }) {
+  for (const button of $("desk").querySelectorAll(".switch [data-command]")) {
+    setPressed(button, [hand, `${plane} view`].includes(button.dataset.command));
+  }
+  for (const control of $("desk").querySelectorAll("[data-sources]")) {
+    control.hidden = state.place.tab === "board" && !control.dataset.sources.includes(source);
+  }
+  setPressed($("points"), dotted);
+  $("source").value = $("desk").dataset.source = source;
+  $("depth").value = depths[plane];
+  $("run").hidden ||= !tracking;
+  $("reconnect").hidden ||= Boolean(tracking);
+  setText($("run"), tracking?.drawing ? "Pause" : "Start");
+  setText($("replay-label"), tracking ? "Stop" : "Play a file…");
+  setText($("board-invitation"), INVITATIONS[source]);
+  setText($("board-status"), status(state));
+}
+
+export function startBoard() {
+  startStage();
+  startOverview();
+  startVoice(tracker);
+  $("desk").addEventListener("click", ({ target }) => COMMANDS[target.closest("[data-command]")?.dataset.command]?.());
+  onClick({
+    points: () => update({ dotted: !state.dotted }),
+    run: () => track(state.tracking?.drawing ? "pause" : "start"),
+    replay: () => (state.tracking ? stopTracking() : $("recording").click()),
+    reconnect: () => chooseSource("camera"),
+  });
+  $("source").addEventListener("change", ({ target }) => chooseSource(target.value));
+  $("depth").addEventListener("input", ({ target }) => {
+    lift();
+    update({ depths: { ...state.depths, [state.plane]: target.valueAsNumber } });
+  });
+  $("recording").addEventListener("change", ({ target }) => {
+    if (target.files.length) replay(target.files[0]).catch(complain);
+    target.value = "";
+  });
+
+  watch((s) => [s.plane, s.depths, s.dotted, s.source, s.hand, s.tracking, s.voice, s.heard, s.place.tab], show);
+  // The camera must not run out of sight.
+  watch(
+    () => [activeTab()],
+    () => activeTab() === "board" || stopTracking(),
+  );
+  watch(
+    ({ about }) => [about?.camera],
+    ({ about }) => ($("camera").hidden = $("camera").disabled = !about?.camera),
+  );
 }

@@ -1,5 +1,7 @@
 // A model that turns by itself until it is dragged or steered with the arrow keys.
 
+import { prefersStillness, steer } from "./turning.js";
+
 const VERTEX_SHADER = `#version 300 es
 uniform mat3 camera;
 uniform float zoom;
@@ -21,8 +23,7 @@ void main() {
   colour = vec4(mix(vec3(0.24, 0.29, 0.39), vec3(0.83, 0.87, 0.93), light), 1.0);
 }`;
 
-const THREE_QUARTERS = { direction: [0.54, 0.34, 0.77], up: [0, 1, 0] };
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const [LEAST_ZOOM, WHOLE, MOST_ZOOM] = [0.4, 0.95, 12];
 
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 const cross = (a, b) => [0, 1, 2].map((i) => a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]);
@@ -66,27 +67,8 @@ export class Orbit {
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
     gl.enableVertexAttribArray(0);
     gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
-
-    let last;
-    canvas.addEventListener("pointerdown", (event) => {
-      canvas.setPointerCapture(event.pointerId);
-      last = event;
-    });
-    canvas.addEventListener("pointermove", (event) => {
-      if (!canvas.hasPointerCapture(event.pointerId) || event.pointerId !== last.pointerId) return;
-      this.#steer((event.clientX - last.clientX) / 100, (event.clientY - last.clientY) / 100);
-      last = event;
-    });
-    canvas.addEventListener("keydown", (event) => {
-      if (!(event.key in ARROWS)) return;
-      event.preventDefault();
-      this.#steer(...ARROWS[event.key].map((sign) => sign * 0.15));
-    });
-    canvas.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      this.#zoom = Math.max(0.4, Math.min(6, this.#zoom * Math.exp(-event.deltaY / 600)));
-      this.#redraw();
-    });
+    steer(canvas, this.#steer.bind(this), this.zoom.bind(this));
+    new ResizeObserver(() => this.#redraw()).observe(canvas);
   }
 
   /** Show the answer of api/mesh, starting from a view. */
@@ -96,14 +78,24 @@ export class Orbit {
     gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(buffer, 8, 3 * vertices), gl.STATIC_DRAW);
     gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, new Uint32Array(buffer, 8 + 12 * vertices), gl.STATIC_DRAW);
     this.#corners = 3 * faces;
-    const { direction, up } = view ?? THREE_QUARTERS;
+    this.look(view);
+    this.#spinning = !prefersStillness();
+  }
+
+  /** Show the whole model, at rest in a view. */
+  look({ direction, up }) {
     const right = unit(cross(up, direction));
     this.#camera = [right, cross(unit(direction), right), unit(direction)];
     // Turn about whichever axis of the model is most nearly upright.
     const largest = Math.max(...up.map(Math.abs));
     this.#pole = unit(up.map((value) => (Math.abs(value) === largest ? value : 0)));
-    this.#zoom = 0.95;
-    this.#spinning = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+    this.#zoom = WHOLE;
+    this.#spinning = false;
+    this.#redraw();
+  }
+
+  zoom(factor) {
+    this.#zoom = Math.max(LEAST_ZOOM, Math.min(MOST_ZOOM, this.#zoom * factor));
     this.#redraw();
   }
 
@@ -127,7 +119,8 @@ export class Orbit {
       this.#frame = 0;
       const gl = this.#gl;
       const pixels = Math.round(gl.canvas.clientWidth * devicePixelRatio);
-      if (gl.canvas.width !== pixels) gl.canvas.width = gl.canvas.height = pixels;
+      if (!pixels || !this.#camera) return;
+      if (gl.canvas.width !== pixels || gl.canvas.height !== pixels) gl.canvas.width = gl.canvas.height = pixels;
       if (this.#spinning) this.#turn((now - (before ?? now)) / 2000, 0);
       gl.viewport(0, 0, pixels, pixels);
       gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);

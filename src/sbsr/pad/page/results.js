@@ -1,194 +1,132 @@
-// The list of results: when to ask, which answer to believe, and the cards.
+// Shows `state.listing`: its heading, its cards, and where the scroll position and the focus then belong.
 
-import { call } from "./api.js";
+import { cardMaker, modelOf, stepFocus } from "./cards.js";
+import { $, arrange, fromTemplate, onClick, setText } from "./dom.js";
+import { showDuplicates } from "./duplicates.js";
+import { libraryNeighbour, showLibrary } from "./library.js";
+import { showPreview } from "./navigation.js";
+import { wantPictures } from "./pictures.js";
+import { hasMore, searchLike, showMore } from "./search.js";
+import { state, update, watch } from "./state.js";
+import { counted } from "./wording.js";
 
-const MOST_HITS = 500;
-const PICTURES_KEPT = 600;
-const $ = (id) => document.getElementById(id);
+const CLOSE = 0.5; // The confidence under which a hit is no match.
 
-/** Pictures in the view that matched. They take a renderer, so only two are asked for at a time, which
- * leaves the browser's other connections free for searches. */
-class TurnedPictures {
-  #kept = new Map();
-  #loading = new Set();
-  #wanted = [];
+const makeCards = cardMaker();
+const divider = fromTemplate("divider");
+let shownKey = null;
 
-  constructor(onArrival) {
-    this.onArrival = onArrival;
-  }
+const isWeak = ({ confidence }) => (confidence ?? 1) < CLOSE;
 
-  best(hit) {
-    return this.#kept.get(hit.picture) ?? hit.thumbnail;
-  }
-
-  want(hits) {
-    this.#wanted = hits.filter((hit) => hit.picture !== hit.thumbnail);
-    this.#next();
-  }
-
-  #next() {
-    while (this.#loading.size < 2 && this.#wanted.length) {
-      const hit = this.#wanted.shift();
-      if (!this.#kept.has(hit.picture) && !this.#loading.has(hit.picture)) this.#load(hit.picture);
-    }
-  }
-
-  async #load(url) {
-    this.#loading.add(url);
-    try {
-      this.#kept.set(url, URL.createObjectURL(await (await call(url)).blob()));
-      if (this.#kept.size > PICTURES_KEPT) {
-        const [oldest, picture] = this.#kept.entries().next().value;
-        this.#kept.delete(oldest);
-        URL.revokeObjectURL(picture);
-      }
-      this.onArrival();
-    } catch {
-      // The stored thumbnail stays.
-    }
-    this.#loading.delete(url);
-    this.#next();
-  }
+/** The hits or duplicates that are listed, in the order of their cards. */
+function listed({ hits, groups } = {}) {
+  if (groups) return groups.flatMap(({ models }) => models);
+  return hits ? [...hits.filter((hit) => !isWeak(hit)), ...hits.filter(isWeak)] : [];
 }
 
-export class Results {
-  hits = [];
-  firstRank = 1;
-  #onMore = null;
-  #cards = new Map();
-  #pictures = new TurnedPictures(() => this.#showPictures());
-  #query = null;
-  #k = 0;
-  #asked = 0;
-  #shown = 0;
-  #pending = 0;
-  #behind = false;
-  #settling = 0;
-
-  constructor({ onOpen, onSimilar }) {
-    $("hits").addEventListener("click", ({ target }) => {
-      const hit = this.hits.find(({ id }) => id === target.closest("li")?.dataset.id);
-      if (target.closest(".similar")) onSimilar(hit);
-      else if (target.closest(".open")) onOpen(hit);
-    });
-    $("hits").addEventListener("keydown", (event) => this.#step(event));
-    $("more").addEventListener("click", () => this.#onMore());
-    $("retry").addEventListener("click", () => this.again());
-  }
-
-  /** Show the answers to a query: {title, page, run(k)}. One that is not `finished` is still being
-   * drawn, and waits its turn behind the search in flight. */
-  search(query, finished = true) {
-    if (query !== this.#query) this.#k = query.page;
-    this.#query = query;
-    if (finished || !this.#pending) this.#ask();
-    else this.#behind = true;
-  }
-
-  /** Show a page of hits that the 3D board found. */
-  present({ hits, firstRank, onMore }) {
-    this.#forget();
-    const text = `Results ${firstRank}–${firstRank + hits.length - 1} for your 3D sketch`;
-    this.#show(hits.length ? "hits" : "empty", { hits, text, firstRank, onMore });
-  }
-
-  again() {
-    if (this.#query) this.#ask();
-  }
-
-  clear() {
-    this.#forget();
-    this.#show("empty");
-  }
-
-  fail(text) {
-    this.#forget();
-    this.#show("error", { text });
-  }
-
-  #forget() {
-    this.#query = null;
-    this.#behind = false;
-    this.#shown = ++this.#asked;
-  }
-
-  #more() {
-    this.#k = Math.min(this.#k + this.#query.page, MOST_HITS);
-    this.#ask();
-  }
-
-  async #ask() {
-    const turn = ++this.#asked;
-    const query = this.#query;
-    this.#behind = false;
-    this.#pending++;
-    $("results").ariaBusy = "true";
-    if (!this.hits.length && $("results").dataset.state !== "error") $("results").dataset.state = "loading";
-    const answer = await query.run(this.#k).catch((error) => ({ error }));
-    this.#pending--;
-    if (turn > this.#shown) {
-      this.#shown = turn;
-      const { hits, more, error } = answer;
-      const onMore = more && this.#k < MOST_HITS ? () => this.#more() : null;
-      if (error) this.#show("error", { text: error.message });
-      else this.#show(hits.length ? "hits" : "none", { hits, text: `Closest to ${query.title}`, onMore });
-      if (query === this.#query) query.onAnswer?.(answer);
-    }
-    if (this.#behind) this.#ask();
-  }
-
-  #show(state, { hits = [], text = "", firstRank = 1, onMore = null } = {}) {
-    this.hits = hits;
-    this.firstRank = firstRank;
-    this.#onMore = onMore;
-    $("results").dataset.state = state;
-    $("results").ariaBusy = String(this.#shown < this.#asked);
-    $("error").textContent = state === "error" ? text : "";
-    $("retry").hidden = !this.#query;
-    const summary = state === "hits" ? text : "Results";
-    if ($("summary").textContent !== summary) $("summary").textContent = summary;
-    $("more").hidden = !onMore;
-
-    // Cards are reused and move only if they must, so that pictures do not flicker and focus stays.
-    const cards = new Map(hits.map((hit) => [hit.id, this.#cards.get(hit.id) ?? makeCard(hit)]));
-    for (const [id, card] of this.#cards) if (!cards.has(id)) card.remove();
-    this.#cards = cards;
-    const list = $("hits");
-    [...cards.values()].forEach((card, place) => {
-      if (list.children[place] !== card) list.insertBefore(card, list.children[place] ?? null);
-    });
-    this.#showPictures();
-    this.#pictures.want([]);
-    clearTimeout(this.#settling);
-    this.#settling = setTimeout(() => this.#pictures.want(hits), 120);
-  }
-
-  picture(hit) {
-    return this.#pictures.best(hit);
-  }
-
-  #showPictures() {
-    for (const hit of this.hits) {
-      const image = this.#cards.get(hit.id).querySelector("img");
-      if (image.getAttribute("src") !== this.picture(hit)) image.src = this.picture(hit);
-    }
-  }
-
-  #step(event) {
-    const columns = getComputedStyle($("hits")).gridTemplateColumns.split(" ").length;
-    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
-    if (!step) return;
-    const cards = [...$("hits").children];
-    cards[cards.indexOf(event.target.closest("li")) + step]?.querySelector(".open").focus();
-    event.preventDefault();
-  }
+export async function neighbour(model, by) {
+  if (state.listing?.kind === "library") return libraryNeighbour(model, by);
+  const models = listed(state.listing ?? {});
+  return models.at((models.findIndex(({ id }) => id === model.id) + by) % models.length);
 }
 
-function makeCard(hit) {
-  const card = $("card").content.firstElementChild.cloneNode(true);
-  card.dataset.id = hit.id;
-  card.querySelector(".name").textContent = hit.name;
-  card.querySelector(".open").title = hit.name;
-  card.querySelector(".similar").ariaLabel = `More like ${hit.name}`;
-  return card;
+function showHits(hits) {
+  const cards = makeCards(hits);
+  const close = hits.filter((hit) => !isWeak(hit)).length;
+  cards.forEach((card, place) => card.classList.toggle("weak", place >= close));
+  setText(divider.querySelector("h3"), close ? "Nothing close from here on" : "Nothing close");
+  setText(divider.querySelector("p"), close ? "" : "These are the nearest.");
+  arrange($("hits"), close < hits.length ? cards.toSpliced(close, 0, divider) : cards);
+}
+
+/** The title and the advice that stand in for an empty list. */
+function emptiness({ listing, about, failure }) {
+  if (!listing) return failure ? ["The list could not be loaded", ""] : ["Loading…", ""];
+  const { kind, place, progress, total, hits } = listing;
+  if (total ?? hits?.length) return null;
+  if (progress) return ["Comparing shapes…", progress.total ? `${progress.done.toLocaleString("en")} of ${progress.total.toLocaleString("en")}` : ""];
+  if (about?.models === 0) {
+    if (about.scan?.progress) return ["Reading your models…", "They will appear here as they are read."];
+    const cure = about.scan ? `Put some in ${about.name}` : "Add some with “sbsr index”";
+    return ["There are no models yet", `${cure}. They will appear by themselves.`];
+  }
+  if (kind === "duplicates") return ["No duplicates", "Every model in the library has a shape of its own."];
+  if (place.size || place.fits || place.folder) return ["Nothing passes these filters", "Allow other sizes or folders."];
+  return ["Nothing close", "Try other words, or draw the shape."];
+}
+
+function show() {
+  const { listing } = state;
+  const kind = listing?.kind;
+  const models = listed(listing ?? {});
+  $("results").dataset.kind = kind ?? "";
+  setText($("summary"), listing?.title ?? "All models");
+  const total = listing?.total && (kind === "duplicates" ? counted(listing.total, "group") : listing.total.toLocaleString("en"));
+  setText($("total"), total || "");
+  $("more").hidden = !hasMore(state);
+  showHits(kind === "hits" ? models : []);
+  showDuplicates(listing?.groups ?? []);
+  wantPictures([listing?.place.example?.model ?? [], models].flat());
+
+  // The best of a new list must be in sight. On a phone, a canvas that is in sight lies above it and so stays put.
+  if (listing?.key !== shownKey && scrollY > 0) {
+    const top = $("results").getBoundingClientRect().top - $("header").offsetHeight;
+    if (top < 0) scrollBy(0, top);
+  }
+  shownKey = listing?.key;
+}
+
+/** Take up the scroll position and the focus, which is a model's id or the rank of an answer. */
+function arrive({ scroll, focus }) {
+  showLibrary();
+  if (scroll !== undefined) scrollTo(0, scroll);
+  if (!showLibrary() && !state.failure) return;
+  const { hits, groups } = state.listing ?? {};
+  const id = typeof focus === "number" ? (hits?.[focus] ?? groups?.[focus]?.models[0])?.id : focus;
+  const card = [...$("results").querySelectorAll(".card")].find(({ dataset }) => id && dataset.id === id);
+  const target = card?.querySelector(".open") ?? (focus === 0 ? $("results") : null);
+  target?.focus({ preventScroll: scroll !== undefined || focus === 0 });
+  update({ arrival: null });
+}
+
+/** Do something that may remove the focused card, and keep the focus in the list. */
+function keepingFocus(change) {
+  const had = $("results").contains(document.activeElement);
+  change();
+  if (had && !$("results").contains(document.activeElement)) $("results").focus({ preventScroll: true });
+}
+
+export function startResults() {
+  $("results").addEventListener("click", ({ target }) => {
+    if (target.closest(".similar")) searchLike(modelOf(target));
+    else if (target.closest(".open")) showPreview(modelOf(target));
+  });
+  $("results").addEventListener("keydown", (event) => stepFocus($("results"), event));
+  onClick({ more: showMore });
+
+  const layOut = () => keepingFocus(showLibrary);
+  addEventListener("scroll", layOut, { passive: true });
+  new ResizeObserver(() => requestAnimationFrame(layOut)).observe($("filters"));
+  addEventListener("resize", layOut);
+  watch(
+    ({ listing, online }) => [listing, online],
+    () => keepingFocus(show),
+  );
+  watch(({ listing, pages, failure }) => [listing, pages, failure], layOut);
+  watch(
+    ({ arrival, busy, pages, failure }) => [arrival, busy, pages, failure],
+    ({ arrival, busy }) => arrival && !busy && arrive(arrival),
+  );
+  watch(
+    ({ listing, about, failure, busy }) => [listing, about, failure, busy],
+    ({ listing, failure, busy }) => {
+      const [title, advice] = emptiness(state) ?? [];
+      $("empty").hidden = !title;
+      $("empty").classList.toggle("waiting", Boolean(title?.endsWith("…")));
+      setText($("empty-title"), title ?? "");
+      setText($("empty-advice"), advice ?? "");
+      $("results").dataset.stale = Boolean(failure) && failure.key !== listing?.key;
+      $("results").setAttribute("aria-busy", busy);
+    },
+  );
 }

@@ -1,0 +1,76 @@
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.pad.browser.reading import LINE, altered, button, heading, names, searched, settled, until
+from tests.pad.driving import draw
+
+
+def test_it_opens_on_the_library_and_narrows_it(page, demo):
+    expect(page.locator("#total")).to_have_text(str(demo.models))
+    by_name = settled(page)
+    assert by_name == sorted(by_name)
+    page.select_option("#order", "likeness")
+    assert settled(page) != by_name
+    page.locator("#folders").get_by_role("button", name="chair").click()
+    expect(heading(page)).to_have_text("All models, in chair")
+    assert sorted(settled(page)) == [f"chair-{number}" for number in range(1, 6)]
+
+    draw(page, [LINE])
+    button(page, "Size").click()
+    page.get_by_label("At most").fill("9000")
+    body = searched(page, lambda: page.fill("#words", "chair"))
+    assert (body["text"], body["size"], body["folder"]) == ("chair", [None, 9000], ["chair"])
+    expect(heading(page)).to_have_text("Closest to your drawing and “chair”, ≤ 9,000 mm, in chair")
+    page.get_by_label("At most").fill("0.0001")
+    expect(page.get_by_text("Nothing passes these filters")).to_be_visible()
+    button(page, "Show all").click()
+    expect(page.locator("#total")).to_have_text(str(demo.models))
+    expect(page.locator("#words")).to_have_value("")
+
+
+def test_words_find_models_on_both_tabs_and_nonsense_finds_nothing_close(page):
+    page.locator("#words").press_sequentially("airplane")  # Some of its letters are also shortcuts.
+    expect(heading(page)).to_have_text("Closest to “airplane”")
+    assert settled(page)[0].startswith("airplane")
+    expect(page.locator("#hits > li").first).to_contain_class("card")
+    button(page, "3D board").click()
+    page.fill("#words", "asdfgh")
+    expect(page.get_by_text("Nothing close", exact=True)).to_be_visible()
+    expect(page.locator("#hits .card:not(.weak)")).to_have_count(0)
+
+
+@pytest.mark.parametrize("total", [100_000, pytest.param(2_000_000, marks=pytest.mark.slow)])
+def test_a_huge_library_is_fetched_and_laid_out_only_where_it_is_seen(visit, address, total):
+    asked = []
+
+    def answer(route):
+        body = route.request.post_data_json
+        model = route.fetch(post_data=body | {"start": 0, "count": 1}, timeout=0).json()["models"][0]
+        numbers = range(body["start"], min(total, body["start"] + body["count"]))
+        asked.append(body["start"])
+        models = [model | {"id": str(number), "title": str(number)} for number in numbers]
+        route.fulfill(json={"total": total, "models": models})
+
+    page = visit(address, lambda page: page.route("**/api/models", answer))
+    expect(names(page).first).to_have_text("0")
+    page.evaluate("scrollTo(0, 1e9)")
+    last = page.locator(f".card[data-id='{total - 1}'] .name")
+    expect(last).to_be_in_viewport()
+    page.reload()
+    expect(last).to_be_in_viewport()
+    assert page.locator(".card").count() < 100 and len(asked) < 8
+    last.click()
+    button(page, "Next model").click()
+    page.keyboard.press("Escape")
+    expect(last).to_be_in_viewport()
+
+
+def test_a_scan_shows_its_progress(visit, address):
+    scan = {"progress": {"done": 1200, "total": 4800}, "unread": 0, "examples": [], "problem": None}
+    page = visit(address, lambda page: altered(page, "**/api/info", lambda about: about | {"scan": scan}))
+    expect(page.get_by_text("Read 1,200 of 4,800 files")).to_be_visible()
+    until(page, "document.getElementById('scan-bar').position === 0.25")
+    scan["progress"] = None
+    expect(page.locator("#scan")).to_be_hidden()
+    page.unroute_all(behavior="ignoreErrors")
