@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sbsr.errors import SketchError, UsageError
+from sbsr.inputs.air.dropouts import cloud_dropouts, stroke_dropouts
 from sbsr.inputs.air.files import MAX_BYTES, read_drawing
 from sbsr.inputs.air.polylines import Points, resample
 from sbsr.inputs.sketch_files import naming, read_bytes
@@ -20,7 +21,7 @@ MAX_COORDINATE = 1e30
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Sketch3D:
-    """A drawing in space, y up, in any unit. Make one with a `from_...` method; each raises SketchError."""
+    """A drawing in space, y or z up, in any unit. Make one with a `from_...` method; each raises SketchError."""
 
     points: Points
     """Every point, (n, 3), finite and read-only. They are never all the same."""
@@ -32,15 +33,25 @@ class Sketch3D:
 
     @classmethod
     def from_strokes(cls, strokes: Iterable[ArrayLike]) -> Sketch3D:
-        """Copy strokes, each an (n, 3) array. Empty ones are left out."""
-        lines = [line for line in map(as_points, strokes) if len(line)]
+        """Copy strokes, each an (n, 3) array. Empty ones and a tracker's dropouts are left out."""
+        sketch = cls._of(list(map(as_points, strokes)))
+        lengths = [len(stroke) for stroke in sketch.strokes]
+        if not (dropped := stroke_dropouts(sketch.points, lengths)).any():
+            return sketch
+        masks = np.split(~dropped, np.cumsum(lengths[:-1], dtype=int))
+        return cls._of([stroke[kept] for stroke, kept in zip(sketch.strokes, masks, strict=True)])
+
+    @classmethod
+    def _of(cls, strokes: list[Points]) -> Sketch3D:
+        lines = [line for line in strokes if len(line)]
         points = _checked(np.concatenate(lines) if lines else np.empty((0, 3)))
         return cls(points, tuple(np.split(points, np.cumsum([len(line) for line in lines[:-1]], dtype=int))))
 
     @classmethod
     def from_points(cls, points: ArrayLike) -> Sketch3D:
-        """Copy an (n, 3) cloud of points in no order."""
-        return cls(_checked(as_points(points).copy()), ())
+        """Copy an (n, 3) cloud of points in no order. A tracker's dropouts are left out."""
+        cloud = _checked(as_points(points).copy())
+        return cls(_checked(cloud[~cloud_dropouts(cloud)]), ())
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str]) -> Sketch3D:
@@ -63,7 +74,7 @@ class Sketch3D:
         """The strokes with points at equal steps of arc length, at most `spacing`. A cloud stays as it is."""
         if not spacing > 0:
             raise UsageError(f"the spacing is {spacing}; give a positive distance")
-        return self.from_strokes(resample(self.strokes, spacing)) if self.strokes else self
+        return self._of(resample(self.strokes, spacing)) if self.strokes else self
 
 
 def as_points(values: ArrayLike) -> Points:
