@@ -1,11 +1,10 @@
-"""Run a folder of classified queries against an index."""
+"""Run folders of classified queries against an index."""
 
 from __future__ import annotations
 
 import filecmp
-import os
-from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,17 +12,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from sbsr.cores import usable_cores
-from sbsr.errors import MeshError, SketchError, UsageError
+from sbsr.errors import UsageError
 from sbsr.evaluation.classes import MISCELLANEOUS, folder_classes, model_key, read_classes, spelling
-from sbsr.evaluation.metrics import Floats, Scores, mean_precision, precision_each, score_each
-from sbsr.inputs.air import AIR_SUFFIXES, holds_sketch
-from sbsr.inputs.meshes import MESH_SUFFIXES, walk
-from sbsr.inputs.sketches import SKETCH_SUFFIXES
-from sbsr.progress import progress_bar
+from sbsr.evaluation.metrics import Scores, mean_precision, precision_each, score_each
+from sbsr.evaluation.queries import PathLike, as_paths, find_queries
+from sbsr.evaluation.running import ScoreMatrix, Trial, place, run_trials
+from sbsr.inputs.air import holds_sketch
+from sbsr.inputs.meshes import MESH_SUFFIXES
 
 if TYPE_CHECKING:
     from sbsr.search import Index, Model
+    from sbsr.search.queries import Route
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +30,15 @@ class ClassScores:
     queries: int
     models: int
     scores: Scores
+
+
+@dataclass(frozen=True, slots=True)
+class QueryResult:
+    query: str
+    label: str
+    """Its class."""
+    ranks: tuple[int, ...]
+    """Of the models of that class, from 1."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,9 +64,12 @@ class Evaluation:
     """The ids of indexed models that have no class. They were not ranked."""
     absent: tuple[str, ...]
     """The ids in the `.cla` file that no indexed model answers to."""
+    results: tuple[QueryResult, ...]
+    """For each scored query, in the order of their paths."""
+    matrix: ScoreMatrix | None
 
 
-class _Trial(NamedTuple):
+class _Query(NamedTuple):
     query: Path | Model
     label: str
     own: list[str]
@@ -67,94 +78,75 @@ class _Trial(NamedTuple):
 
 def evaluate(
     index: Index,
-    queries: str | os.PathLike[str],
-    classes: str | os.PathLike[str] | None = None,
+    queries: PathLike | Iterable[PathLike],
+    classes: PathLike | None = None,
     *,
+    route: Route | None = None,
+    matrix: bool = False,
     progress: bool = False,
 ) -> Evaluation:
-    """Search with every 2D sketch, 3D sketch and mesh under the folder `queries`, and score the rankings.
+    """Search with every 2D sketch, 3D sketch and mesh under the folders `queries`, and score the rankings.
 
     A model's class comes from the `.cla` file `classes` or, without one, from its folder's name. A query's
-    class is its folder's name, or for a mesh its entry in the `.cla` file. No query can find itself.
+    class is its folder's name, or for a mesh its entry in the `.cla` file. No query can find itself. With
+    `matrix`, every score is kept.
     """
-    truth = _Truth(list(index), classes)
-    listing = walk(queries, SKETCH_SUFFIXES | AIR_SUFFIXES | MESH_SUFFIXES)
-    failures = [f"{item.path}: {item.cause}" for item in listing.unreadable]
-    if not listing.files:
-        cause = failures[0] if failures else f"{queries}: holds no sketches or meshes"
-        raise UsageError(f"{cause}; give a folder of queries")
-    trials, unmatched = [], []
-    files = [Path(file.path) for file in listing.files]
+    truth, folders = _Truth(list(index), classes), as_paths(queries)
+    files, failures = find_queries(folders)
+    trials, labels, unmatched = [], [], []
     for file, folder in zip(files, folder_classes(files), strict=True):
-        for trial in truth.trials(file, folder):
-            if truth.relevant(trial):
+        for query, label, own in truth.queries(file, folder):
+            trial = Trial(query, truth.members.get(label, frozenset()), frozenset(own))
+            if label != MISCELLANEOUS and not trial.relevant <= trial.own:
                 trials.append(trial)
+                labels.append(label)
             else:
-                unmatched.append(str(trial.query if isinstance(trial.query, Path) else _place(trial.query)))
+                unmatched.append(trial.name)
     if not trials:
         raise UsageError(
-            f"{queries}: no query shares a class with another indexed model; put the queries in folders "
-            f"named for the models' classes ({', '.join(sorted(truth.sizes)[:3])}, ...)"
+            f"{folders[0]}: no query shares a class with another indexed model; put the queries in folders "
+            f"named for the models' classes ({', '.join(sorted(truth.members)[:3])}, ...)"
             + ("" if classes else ", or give a .cla file")
         )
 
-    ranked = list(truth.labels) if truth.unclassified else None
-
-    def run(trial: _Trial) -> tuple[Floats, Floats] | str:
-        try:
-            hits = index.search(trial.query, k=len(truth.labels), ids=ranked, exclude=trial.own or None)
-        except (MeshError, SketchError) as error:
-            return str(error)
-        relevance = [[truth.labels[hit.id] == trial.label for hit in hits] or [False]]
-        relevant = [truth.relevant(trial)]
-        return score_each(relevance, relevant)[0], precision_each(relevance, relevant)[0]
-
-    rows, curves = defaultdict(list), []
-    with (
-        ThreadPoolExecutor(usable_cores()) as pool,
-        progress_bar("Searching" if progress else None, len(trials), "queries") as advance,
-    ):
-        try:
-            for outcome, trial in zip(pool.map(run, trials), trials, strict=True):
-                advance(1)
-                if isinstance(outcome, str):
-                    failures.append(outcome)
-                else:
-                    rows[trial.label].append(outcome[0])
-                    curves.append(outcome[1])
-        finally:
-            pool.shutdown(cancel_futures=True)
-    if not curves:
-        raise UsageError(f"no query could be read. The first: {failures[0]}")
-
+    run = run_trials(index, trials, list(truth.labels), route, matrix, progress)
+    rows, curves, results = defaultdict(list), [], []
+    for number, relevance in run.relevance.items():
+        trial, label = trials[number], labels[number]
+        relevant = [len(trial.relevant - trial.own)]
+        rows[label].append(score_each([relevance], relevant)[0])
+        curves.append(precision_each([relevance], relevant)[0])
+        results.append(QueryResult(trial.name, label, tuple((np.flatnonzero(relevance) + 1).tolist())))
     return Evaluation(
         queries=len(curves),
         models=len(truth.labels),
         scores=Scores.mean(np.concatenate(list(rows.values()))),
         macro=Scores.mean([np.mean(group, axis=0) for group in rows.values()]),
         classes={
-            label: ClassScores(len(group), truth.sizes[label], Scores.mean(group))
+            label: ClassScores(len(group), len(truth.members[label]), Scores.mean(group))
             for label, group in sorted(rows.items())
         },
         precision=tuple(mean_precision(curves).tolist()),
         unmatched=tuple(unmatched),
-        failures=tuple(failures),
+        failures=(*failures, *run.failures),
         unclassified=truth.unclassified,
         absent=truth.absent,
+        results=tuple(results),
+        matrix=run.matrix,
     )
 
 
 class _Truth:
     """The class of every model, and of any query."""
 
-    def __init__(self, models: list[Model], classes: str | os.PathLike[str] | None) -> None:
+    def __init__(self, models: list[Model], classes: PathLike | None) -> None:
         self._listed = read_classes(classes) if classes is not None else {}
         self._numbered: dict[str, Model] = {}
         self._by_file: dict[Path, list[Model]] = defaultdict(list)
         self._files_by_name: dict[str, set[Path]] = defaultdict(set)
         self.labels: dict[str, str] = {}
-        places = list(map(_place, models))
-        for model, place, folder in zip(models, places, folder_classes(places), strict=True):
+        places = list(map(place, models))
+        for model, where, folder in zip(models, places, folder_classes(places), strict=True):
             if model.path:
                 file = model.path.resolve()
                 self._by_file[file].append(model)
@@ -162,10 +154,10 @@ class _Truth:
             if classes is None:
                 if folder:
                     self.labels[model.id] = folder
-            elif (key := model_key(place.stem)) in self._listed:
+            elif (key := model_key(where.stem)) in self._listed:
                 if (rival := self._numbered.setdefault(key, model)) is not model:
                     raise UsageError(
-                        f"{classes}: id {key} fits both {_place(rival)} and {place}; index only one of them"
+                        f"{classes}: id {key} fits both {place(rival)} and {where}; index only one of them"
                     )
                 self.labels[model.id] = self._listed[key]
         if not self.labels:
@@ -174,32 +166,29 @@ class _Truth:
                 if classes is not None and models
                 else "no indexed model has a class; index models that lie in folders named for their classes"
             )
-        self.sizes = Counter(self.labels.values())
+        members = defaultdict(set)
+        for id, label in self.labels.items():
+            members[label].add(id)
+        self.members = {label: frozenset(ids) for label, ids in members.items()}
         self.unclassified = tuple(model.id for model in models if model.id not in self.labels)
         self.absent = tuple(key for key in self._listed if key not in self._numbered)
-        self._names = {*self._listed.values(), *self.sizes}
+        self._names = {*self._listed.values(), *self.members}
 
-    def trials(self, file: Path, folder: str) -> list[_Trial]:
+    def queries(self, file: Path, folder: str) -> list[_Query]:
         """The queries in a file: one, or one for each model of an indexed container."""
         copies = self._indexed(file)
         label = self._named(folder)
         if file.suffix.lower() not in MESH_SUFFIXES or holds_sketch(file):
-            return [_Trial(file, label, [model.id for model in copies])]
+            return [_Query(file, label, [model.id for model in copies])]
         if copies:  # Their stored signatures save rendering them again.
-            return [_Trial(model, self.labels.get(model.id, label), [model.id]) for model in copies]
+            return [_Query(model, self.labels.get(model.id, label), [model.id]) for model in copies]
         # A sketch's number is not a model's, and nor is that of a mesh in another class's folder.
         key = model_key(file.stem)
         if key in self._listed and label in ("", self._listed[key]):
             return [
-                _Trial(file, self._listed[key], [self._numbered[key].id] if key in self._numbered else [])
+                _Query(file, self._listed[key], [self._numbered[key].id] if key in self._numbered else [])
             ]
-        return [_Trial(file, label, [])]
-
-    def relevant(self, trial: _Trial) -> int:
-        """How many models the query should find."""
-        if trial.label == MISCELLANEOUS:
-            return 0
-        return self.sizes[trial.label] - sum(self.labels.get(own) == trial.label for own in trial.own)
+        return [_Query(file, label, [])]
 
     def _named(self, folder: str) -> str:
         """The class that a folder's name spells, or nothing."""
@@ -217,10 +206,3 @@ class _Truth:
                 if filecmp.cmp(file, other, shallow=False):
                     return self._by_file[other]
         return []
-
-
-def _place(model: Model) -> Path:
-    """Where a model lies, as if its container were unpacked in place. One from memory has only its id."""
-    if not model.path:
-        return Path(model.id)
-    return model.path.parent / model.member if model.member else model.path

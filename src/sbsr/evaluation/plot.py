@@ -22,8 +22,10 @@ def plot_precision_recall(curves: Mapping[str, ArrayLike], path: str | os.PathLi
     ]
     axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="Recall", ylabel="Precision")
     axes.grid(alpha=0.3)
+    # No font has the surrogates that stand for a file name's undecodable bytes.
+    labels = [label.encode(errors="backslashreplace").decode() for label in curves]
     for text in figure.legend(
-        lines, list(curves), frameon=False, loc="outside lower center", ncols=min(3, len(lines))
+        lines, labels, frameon=False, loc="outside lower center", ncols=min(3, len(lines))
     ).get_texts():
         text.set_parse_math(False)
     try:
