@@ -19,7 +19,7 @@ FAR = 0.4
 WILD = 5
 """Even a corner is one at this many sizes of the sketch's core."""
 SPIKE = 0.15
-"""A stretch is also one if its stroke comes back to within this share of the way out: a tip of under 9 degrees."""
+"""A stretch is also one if its stroke comes back to within this share of the way out: a 9 degree tip."""
 CELLS = 16
 """A cloud is searched for strays on a grid this fine."""
 MAX_CELLS = 2000
@@ -71,7 +71,9 @@ def _distinct_dropouts(points: Points, strokes: NDArray[np.intp]) -> Mask:
         return np.zeros(len(points), bool)
 
     # A stroke of mostly long steps was made of straight lines, and those do reach out to lone corners.
-    short, long = (np.bincount(strokes[1:], kind, strokes[-1] + 1)[strokes] for kind in (within & ~jumps, jumps))
+    short, long = (
+        np.bincount(strokes[1:], kind, strokes[-1] + 1)[strokes] for kind in (within & ~jumps, jumps)
+    )
     tracked, at_origin = short > long, ~points.any(axis=1)
     wild = (short > 0) & (_outside(points, *box) > WILD * size)
     spikes = _spikes(points, strokes, drawn, size)

@@ -21,7 +21,7 @@ MAX_COORDINATE = 1e30
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Sketch3D:
-    """A drawing in space, y or z up, in any unit. Make one with a `from_...` method; each raises SketchError."""
+    """A drawing in space, y or z up, in any unit. Each `from_...` method makes one, or raises SketchError."""
 
     points: Points
     """Every point, (n, 3), finite and read-only. They are never all the same."""
@@ -69,6 +69,12 @@ class Sketch3D:
     def size(self) -> float:
         """The diagonal of the bounding box."""
         return float(np.linalg.norm(np.ptp(self.points, axis=0)))
+
+    def turned(self, rotation: Points) -> Sketch3D:
+        """The sketch with a 3 x 3 matrix applied to each point."""
+        if self.strokes:
+            return self._of([stroke @ rotation.T for stroke in self.strokes])
+        return type(self)(_checked(self.points @ rotation.T), ())
 
     def resampled(self, spacing: float) -> Sketch3D:
         """The strokes with points at equal steps of arc length, at most `spacing`. A cloud stays as it is."""

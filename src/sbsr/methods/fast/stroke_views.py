@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from sbsr.inputs.air import Sketch3D
 
 Cameras = NDArray[np.float64]
+UPRIGHT = {"y": np.eye(3), "z": np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])}
+"""The rotations that bring each possible up axis to y."""
+SAMPLES = 2000
 SHORTEST_STROKE = 0.04
 """Strokes shorter than this share of a 3D sketch are slips, unless they make up much of it."""
 QUERY_CAMERAS = orbit([0, 90, 30, 120, 0], [0, 0, 20, 20, 90])
@@ -26,10 +29,10 @@ QUERY_VIEWS = 3
 
 
 class StrokeViews:
-    """Its frame is upright as it was drawn, turned to the heading whose plan fits the smallest rectangle."""
+    """Its frame has y along the sketch's `up`, at the heading whose plan fits the smallest rectangle."""
 
-    def __init__(self, sketch: Sketch3D) -> None:
-        self._sketch = sketch
+    def __init__(self, sketch: Sketch3D, up: str = "y") -> None:
+        self._sketch, self.up = sketch, up
         longest = float(np.ptp(sketch.points.T.copy(), axis=1).max())
         even = sketch.resampled(longest / PROJECTED)
         sizes = np.array([len(stroke) for stroke in even.strokes] or [len(even.points)])
@@ -37,7 +40,7 @@ class StrokeViews:
         points = even.points[drawn] if drawn.mean() > 0.8 else even.points
         self._points = ((points - points[0]) / longest).astype(np.float32, order="F")
         self._some = self._points[:: 1 + len(points) // 500]
-        headings = orbit(np.arange(0, 90, 3), 0)
+        headings = orbit(np.arange(0, 90, 3), 0) @ UPRIGHT[up]
         width, depth = np.ptp(headings[:, ::2] @ self._some.T, axis=2).T
         self.frame = headings[np.argmin(width * depth)]
         self.spreads = spreads(self._some)
@@ -45,6 +48,11 @@ class StrokeViews:
     @property
     def proportions(self) -> NDArray[np.float32]:
         return proportions(self._some, np.zeros_like(self._some))
+
+    @property
+    def samples(self) -> NDArray[np.float32]:
+        """Points along the strokes, in the frame, with a longest side of about 1."""
+        return self._points[:: 1 + len(self._points) // SAMPLES] @ self.frame.T.astype(np.float32)
 
     def drawings(self, cameras: Cameras) -> list[Ink]:
         return [project(self._points, camera) for camera in (cameras @ self.frame).astype(np.float32)]
@@ -63,4 +71,4 @@ class StrokeViews:
     def thumbnail(self, camera: Cameras) -> bytes:
         from sbsr.render.wireframe import sketch_thumbnail
 
-        return sketch_thumbnail(self._sketch)
+        return sketch_thumbnail(self._sketch.turned(UPRIGHT[self.up]))
