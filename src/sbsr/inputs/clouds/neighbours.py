@@ -10,7 +10,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 
 SLACK = 0.2
-"""A neighbour may be this much farther than the true one. It saves a third of the time, and shows nowhere."""
+"""A neighbour may be this much farther than the true. The search is quicker, and no surface shows it."""
 
 
 def nearest(points: Floats, places: Floats, count: int) -> tuple[Floats, Indices]:
