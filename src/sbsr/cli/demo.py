@@ -1,12 +1,11 @@
 """`sbsr demo`"""
 
-import shlex
 import sys
 from pathlib import Path
 
 from sbsr.cli.lines import say_hits
 from sbsr.cli.options import Option, path
-from sbsr.cli.terminal import counted, say
+from sbsr.cli.terminal import counted, quoted, say
 
 
 def configure(option: Option) -> None:
@@ -21,5 +20,5 @@ def run(folder: Path) -> int:
     say(f"Indexed {counted(demo.models, 'generated model')}. The closest to a drawing of a chair:")
     say_hits(demo.hits)
     say(f"See them beside the drawing: {demo.sheet}")
-    say(f"Draw your own: sbsr serve {shlex.quote(demo.index.as_posix())}")
+    say(f"Draw your own: sbsr serve {quoted(demo.index)}")
     return 0

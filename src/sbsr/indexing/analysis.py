@@ -38,7 +38,7 @@ def analyse(method: Method[Any] | None, model: Shape) -> Analysis:
 
 
 def example_signatures(method: Method[Any], model: Geometry) -> list[Signature]:
-    return [method.describe(subject).signature for subject in _subjects(model)]
+    return [method.signature(subject) for subject in _subjects(model)]
 
 
 def _subjects(model: Shape) -> list[Shape]:

@@ -5,16 +5,16 @@ import os
 import pickle
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from sbsr.errors import DependencyError, Error
 from sbsr.indexing import faults, workers, zips
-from sbsr.indexing.analysis import Shape, analyse, example_signatures
+from sbsr.indexing.analysis import Shape, analyse
 from sbsr.indexing.faults import Transient, WorkerCrashed, WorkerError, WorkerLost
 from sbsr.indexing.fingerprints import take_stamp
 from sbsr.indexing.jobs import Job, Outcome, Result
@@ -25,17 +25,17 @@ from sbsr.inputs.meshes import (
     SkippedError,
     companions,
     read_bytes,
-    read_geometry,
     read_members,
     read_models,
 )
 from sbsr.inputs.meshes.files import read_part
-from sbsr.methods.contract import Method, Signature
+from sbsr.methods.contract import Method
 from sbsr.methods.extensions import Downloading
 from sbsr.store.records import Stamp
 
-__all__ = ["Job", "Outcome", "Result", "Transient", "broadcast", "describe_example", "run_jobs"]
+__all__ = ["Job", "Outcome", "Result", "Transient", "broadcast", "call_on_model", "run_jobs"]
 
+T = TypeVar("T")
 SharedMethod: TypeAlias = workers.Broadcast[Method[Any]] | None
 """None where only facts are wanted."""
 
@@ -62,12 +62,12 @@ def run_jobs(method: SharedMethod, jobs: Sequence[Job]) -> list[Outcome]:
     return [_run(method, job) for job in jobs]
 
 
-def describe_example(method: Method[Any], source: Path | Geometry) -> list[Signature]:
-    """Describe the model of a query. Raises MeshError."""
+def call_on_model(function: Callable[..., T], method: Method[Any], source: Path | Geometry) -> T:
+    """`function(method, source)` in a worker. Raises MeshError if the model crashes or hangs it."""
     limit = _time_limit(source.stat().st_size if isinstance(source, Path) and source.exists() else 0)
     shared = broadcast(method)
     try:
-        return workers.call(_describe_example, source, time_limit=limit, broadcast=shared)
+        return workers.call(function, source, time_limit=limit, broadcast=shared)
     except WorkerLost as error:
         if isinstance(error, WorkerCrashed):
             _check_workers(shared)
@@ -156,10 +156,6 @@ def _check_workers(method: SharedMethod) -> None:
 
 
 # The rest runs in the workers.
-
-
-def _describe_example(method: Method[Any], source: Path | Geometry) -> list[Signature]:
-    return example_signatures(method, read_geometry(source) if isinstance(source, Path) else source)
 
 
 def _work(method: Method[Any] | None, job: Job) -> Iterator[Stamp | tuple[str | None, Result]]:

@@ -20,6 +20,8 @@ ENVIRONMENT = {"LP_NUM_THREADS": "0"} | {
     f"{library}_THREADS": "1"
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMBA_NUM", "VECLIB_MAXIMUM")
 }
+SETTINGS = ("SBSR_RENDERER", "SBSR_DEVICE", "SBSR_MODEL")
+"""The variables that workers read."""
 _PYTHON = re.compile(r"(platform-)?python[\d.]*[dmtw]?(_d|-\w+)?(\.exe)?", re.IGNORECASE)
 
 
@@ -27,6 +29,8 @@ class Command(NamedTuple):
     arguments: tuple[str, ...]
     guessed: bool = False
     """Whether it was only found beside a host that is not Python, and so may well not work."""
+    settings: tuple[str | None, ...] = ()
+    """The values of SETTINGS, so that a worker that started with others is not used again."""
 
 
 def worker_count() -> int:
@@ -39,8 +43,11 @@ def worker_count() -> int:
 
 def worker_command() -> Command | None:
     """What starts a worker, or None if the work must be done in the host."""
-    if not worker_count():
-        return None
+    command = _find_command() if worker_count() else None
+    return command and command._replace(settings=tuple(map(os.environ.get, SETTINGS)))
+
+
+def _find_command() -> Command | None:
     run = "-P", "-c", "from sbsr.indexing.worker_loop import serve; serve()"
     if chosen := os.environ.get("SBSR_PYTHON"):
         return Command((os.path.expanduser(chosen), *run))  # noqa: PTH111

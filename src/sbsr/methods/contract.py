@@ -84,6 +84,10 @@ class Method(ABC, Generic[Data]):
     def describe(self, model: Geometry | Sketch3D) -> Description:
         """Encode a model. This runs in a worker process."""
 
+    def signature(self, model: Geometry | Sketch3D) -> Signature:
+        """Encode a query's example, which needs no thumbnail."""
+        return self.describe(model).signature
+
     @abstractmethod
     def search(self, query: Query, candidates: Candidates[Data]) -> Scores | None:
         """Score the candidates, of which there is at least one. None for text alone that means nothing."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sbsr.errors import DependencyError
 from sbsr.methods.candidates import Positions
 from sbsr.methods.contract import Method, Query
 
@@ -34,6 +35,10 @@ class PhotoDetector(ABC):
 
     @abstractmethod
     def is_photo(self, picture: Photo) -> bool: ...
+
+
+class RouteError(DependencyError):
+    """A route has turned out not to work, and will not be the default again."""
 
 
 class Routed(ABC):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from sbsr.inputs.sketches.photograph import Photo
 from sbsr.inputs.sketches.pictures import open_picture
 from sbsr.inputs.sketches.sketch import TEXT_START, read_file
 from sbsr.methods.contract import Capability, Method, Signature
-from sbsr.methods.extensions import PhotoDetector, Routed
+from sbsr.methods.extensions import PhotoDetector, Routed, RouteError
 from sbsr.search.catalogue import Catalogue
 from sbsr.search.results import Model
 
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from sbsr.inputs.air import Sketch3D
     from sbsr.inputs.meshes import Geometry
 
+T = TypeVar("T")
 QueryLike: TypeAlias = (
     "str | os.PathLike[str] | NDArray[Any] | Image | Sketch | Sketch3D | Photo | Trimesh | Scene | Model"
 )
@@ -110,6 +111,14 @@ def choose_route(wanted: Route | None, method: Method[Any]) -> tuple[str | None,
     return None, method
 
 
+def on_a_working_route(answer: Callable[[], T]) -> T:
+    """Only using a route shows that it is broken. Asked again, the default is then another."""
+    try:
+        return answer()
+    except RouteError:
+        return answer()
+
+
 def as_photo(query: Any, method: Method[Any]) -> Photo | None:
     """A Photo, or a picture that the method takes for one of a real thing and not of a drawing."""
     if isinstance(query, Photo):
@@ -154,7 +163,7 @@ def _contents(query: Any, method: Method[Any], catalogue: Catalogue) -> Sequence
             f"{query.id}: its file could not be read at the last rebuild; restore it and scan again"
         )
     if mesh := query if isinstance(query, Path) else as_geometry(query):
-        from sbsr.indexing.describing import describe_example
+        from sbsr.indexing.examples import describe_example
 
         _require("example", method)
         return describe_example(method, mesh)

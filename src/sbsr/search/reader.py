@@ -6,6 +6,7 @@ import copy
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -18,9 +19,18 @@ from sbsr.errors import Error, StoreError, UsageError
 from sbsr.indexing.revisions import why_outdated
 from sbsr.inputs.sketches.photograph import Photo
 from sbsr.methods import Method, build_method
+from sbsr.methods.extensions import RouteError
 from sbsr.search.catalogue import Catalogue
 from sbsr.search.filters import Filter, Folders, PathLike, Size, Strings, string_set
-from sbsr.search.queries import QueryLike, Route, as_photo, check_options, choose_route, prepare
+from sbsr.search.queries import (
+    QueryLike,
+    Route,
+    as_photo,
+    check_options,
+    choose_route,
+    on_a_working_route,
+    prepare,
+)
 from sbsr.search.ranking import rank
 from sbsr.search.results import Folder, Hit, Info, Model
 from sbsr.search.selection import select
@@ -68,7 +78,9 @@ class IndexReader:
         catalogue = self._catalogue
         selection = select(catalogue, Filter.of(ids, exclude, folder, size, fits, tags))
         k = _hit_count(k, catalogue)
-        return rank(prepare(query, text, route, catalogue), catalogue, selection, k, group)
+        return on_a_working_route(
+            lambda: rank(prepare(query, text, route, catalogue), catalogue, selection, k, group)
+        )
 
     def search_many(
         self,
@@ -105,18 +117,19 @@ class IndexReader:
             try:
                 request = prepare(query, text, route, catalogue)
             except Error as error:
-                if on_error is None:
+                if on_error is None or isinstance(error, RouteError):
                     raise
                 return error
             return rank(request, catalogue, selection, k, group)
+
+        def answer_batch(batch: list[QueryLike]) -> list[list[Hit] | Error]:
+            return [on_a_working_route(partial(answer, query)) for query in batch]
 
         queries, cores = list(queries), usable_cores()
         step = min(BATCH, 1 + len(queries) // (8 * cores))
         batches = (queries[first : first + step] for first in range(0, len(queries), step))
         with ThreadPoolExecutor(cores, "sbsr-search") as pool:
-            answers = [
-                hits for done in pool.map(lambda batch: list(map(answer, batch)), batches) for hits in done
-            ]
+            answers = [hits for done in pool.map(answer_batch, batches) for hits in done]
         for number, hits in enumerate(answers):
             if on_error and isinstance(hits, Error):
                 on_error(number, hits)
@@ -165,7 +178,7 @@ class IndexReader:
         """A query's unit vector. Its product with `embeddings` ranks models roughly as `search` does."""
         from sbsr.search.embeddings import embed
 
-        return embed(prepare(query, text, route, self._catalogue))
+        return on_a_working_route(lambda: embed(prepare(query, text, route, self._catalogue)))
 
     def picture(self, id: str, size: int = 512, view: View | None = None) -> Image:
         """A square RGBA picture of a model, by default upright and from above.
@@ -191,7 +204,7 @@ class IndexReader:
 
     def as_photo(self, query: QueryLike, *, route: Route | None = None) -> Photo | None:
         """The query as a Photo if `search` would take it for one, and otherwise None."""
-        return as_photo(query, choose_route(route, self._catalogue.method)[1])
+        return on_a_working_route(lambda: as_photo(query, choose_route(route, self._catalogue.method)[1]))
 
     def missing(self) -> list[Model]:
         """The models whose files are not there now."""

@@ -58,6 +58,9 @@ class Fast(Method[Arrays], Embedder):
     def describe(self, model: Geometry | Sketch3D) -> Description:
         return self.describe_views(self.views_of(model))
 
+    def signature(self, model: Geometry | Sketch3D) -> Signature:
+        return self.describe_views(self.views_of(model), pictured=False).signature
+
     def views_of(self, model: Geometry | Sketch3D) -> MeshViews | StrokeViews:
         from sbsr.inputs.meshes import Geometry
         from sbsr.methods.fast.mesh_views import MeshViews
@@ -67,7 +70,7 @@ class Fast(Method[Arrays], Embedder):
             MeshViews(model, self.settings.rendering) if isinstance(model, Geometry) else StrokeViews(model)
         )
 
-    def describe_views(self, views: MeshViews | StrokeViews) -> Description:
+    def describe_views(self, views: MeshViews | StrokeViews, pictured: bool = True) -> Description:
         from sbsr.methods.fast.view_selection import select_views
 
         encoder, fields = self.encoder, self.fields
@@ -82,7 +85,7 @@ class Fast(Method[Arrays], Embedder):
             "poses": poses,
             "proportions": views.proportions,
         }
-        return Description(signature, views.thumbnail(portrait))
+        return Description(signature, views.thumbnail(portrait) if pictured else None)
 
     def search(self, query: Query, candidates: Candidates[Arrays]) -> Scores | None:
         settings, named = self.settings, self._categories.named(query.text) if query.text else None

@@ -46,6 +46,9 @@ class Instant(Method[Arrays], Embedder):
         """For an example model, which then has no meaning of its own."""
         return self.fast.describe(model)
 
+    def signature(self, model: Geometry | Sketch3D) -> Signature:
+        return self.fast.signature(model)
+
     def search(self, query: Query, candidates: Candidates[Arrays]) -> Scores | None:
         said = self.bridge.of_listed(query.text) if query.text else None
         if query.content is None:

@@ -3,6 +3,7 @@
 Tests hold it to the `transformers` implementation, which takes seconds to import and has no 8-bit path.
 """
 
+import logging
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -19,8 +20,22 @@ from torch.nn import functional
 Layer: TypeAlias = Callable[[Tensor], Tensor]
 Floats = NDArray[np.float32]
 PATCH, HEAD, EPSILON = 16, 64, 1e-6
+"""SigLIP's own: a patch's side, an attention head's width, and what its layer norms add to the variance."""
 LATE = 0.6
 """From this depth on, the MLPs' hidden values span more than 8 bits can hold."""
+CHECK_TOLERANCE = 0.05
+"""8 bits lose about a hundredth of a layer's output, and an overflow or a misread argument far more."""
+
+
+def accelerator() -> str:
+    """The GPU that torch would choose, or "cpu". This takes none of the GPU's memory."""
+    return str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+
+
+def check(device: str) -> None:
+    """Raise whatever torch raises if it cannot compute there, or cannot exchange arrays with NumPy."""
+    x = torch.tensor(np.ones((1, 2, HEAD), np.float32), device=device)
+    _unit(functional.linear(_attend(x, x, x)[0], x[0]))
 
 
 class _Bytewise:
@@ -64,11 +79,34 @@ class _Bytewise:
         return products.unflatten(0, shape)
 
 
+@cache
+def _bytewise_works() -> bool:
+    """oneDNN's operators are private to torch, so any release may rename them or change what they mean."""
+    rng = np.random.default_rng(0)
+    weight, x = (rng.uniform(-1, 1, (rows, 4 * HEAD)).astype(np.float32) for rows in (HEAD, 8))
+    weight[0], x[0, 1:] = 1, 1  # The largest sums that there can be.
+    expected = x @ weight.T + weight[:, 0]
+    try:
+        if not _cpu_has("avx2"):
+            return False
+        found = _Bytewise(torch.tensor(weight), torch.tensor(weight[:, 0]))(torch.tensor(x)).numpy()
+        errors = np.linalg.norm(found - expected, axis=1) / np.linalg.norm(expected, axis=1)
+        if (errors < CHECK_TOLERANCE).all():
+            return True
+        cause = "wrong results"
+    except Exception as error:
+        cause = str(error).partition("\n")[0]
+    logging.getLogger("sbsr.semantic").info(
+        "torch %s has no usable 8-bit layers (%s); using floats, which are slower", torch.__version__, cause
+    )
+    return False
+
+
 class _Tower:
-    def __init__(self, file: Path, prefix: str, exact: bool) -> None:
+    def __init__(self, file: Path, prefix: str, exact: bool, device: str) -> None:
         self._file, self._prefix = safe_open(file, "pt"), prefix
-        self._device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-        self._bytewise = not exact and self._device.type == "cpu" and _cpu_has("avx2")
+        self._device = torch.device(device)
+        self._bytewise = not exact and self._device.type == "cpu" and _bytewise_works()
         names = self._file.keys()
         depth = sum(name.startswith(prefix) and name.endswith("layer_norm1.bias") for name in names)
         self._blocks = [
@@ -114,9 +152,9 @@ class _Tower:
 
 
 class ImageTower(_Tower):
-    def __init__(self, file: Path, *, exact: bool = False) -> None:
+    def __init__(self, file: Path, *, exact: bool = False, device: str = "cpu") -> None:
         """`exact` keeps to 32-bit floats, which a GPU or a CPU other than x86 uses anyway."""
-        super().__init__(file, "vision_model", exact)
+        super().__init__(file, "vision_model", exact, device)
         self._patches = self._pair("embeddings.patch_embedding")
         self._positions = cache(self._interpolated)
         weight, bias = (
@@ -147,8 +185,8 @@ class ImageTower(_Tower):
 
 
 class TextTower(_Tower):
-    def __init__(self, file: Path, tokenizer: Path, *, exact: bool = False) -> None:
-        super().__init__(file, "text_model", exact)
+    def __init__(self, file: Path, tokenizer: Path, *, exact: bool = False, device: str = "cpu") -> None:
+        super().__init__(file, "text_model", exact, device)
         self._positions = self._tensor("embeddings.position_embedding.weight")
         self._last_norm, self._head = self._norm("final_layer_norm"), self._pair("head")
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
