@@ -2,7 +2,8 @@
 
     SBSR_DATA=... python -m bench.air_synthetic INDEX [--per-class 3] [--seed 0] [--cache FOLDER]
 
-INDEX holds `shrec13-models`. Each sketch's own model is left out of its results.
+INDEX holds `shrec13-models`. Each sketch's own model is left out of its results. The synthetic
+sketches' figure is the mean of their classes.
 """
 
 import argparse
@@ -22,6 +23,7 @@ from sbsr.evaluation.classes import model_key
 from sbsr.features.spiderweb import thin
 from sbsr.inputs.air.polylines import resample
 from sbsr.inputs.meshes import read_geometry
+from sbsr.methods.fast.stroke_views import UPRIGHT
 from sbsr.render.depth import depth_maps
 from sbsr.render.lines import CREASE, lift, trace
 from sbsr.render.surface import prepare
@@ -128,6 +130,23 @@ def synthetic_queries(index, classes, cache, per_class=3, seed=0):
             yield model, Sketch3D.from_file(path)
 
 
+def with_rows(sketch, rows, rng):
+    """The sketch with more rows somewhere in one stroke."""
+    strokes = list(sketch.strokes)
+    number = rng.integers(len(strokes))
+    strokes[number] = np.insert(strokes[number], rng.integers(len(strokes[number]) + 1), rows, axis=0)
+    return Sketch3D.from_strokes(strokes)
+
+
+FORMS = {
+    "as drawn": lambda sketch, rng: sketch,
+    "z up": lambda sketch, rng: sketch.turned(UPRIGHT["z"].T),
+    "a dropout": lambda sketch, rng: with_rows(sketch, np.zeros((1, 3)), rng),
+    "a run": lambda sketch, rng: with_rows(sketch, np.zeros((20, 3)), rng),
+    "wild jumps": lambda sketch, rng: with_rows(sketch, rng.normal(0, 5 * sketch.size, (3, 3)), rng),
+}
+
+
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -138,18 +157,23 @@ def main():
     parser.add_argument("--cache", help="a folder in which to keep the sketches for later runs")
     options = parser.parse_args()
     data, index = Path(os.environ["SBSR_DATA"]), Index.open(options.index)
-    classes, right = model_classes(index, data), defaultdict(list)
+    classes = model_classes(index, data)
     with tempfile.TemporaryDirectory() as scratch:
-        cache = options.cache or scratch
-        for model, sketch in synthetic_queries(index, classes, cache, options.per_class, options.seed):
-            (hit,) = index.search(sketch, k=1, exclude=[model.id])
-            right[classes[model.id]].append(classes[hit.id] == classes[model.id])
-    mean, count = np.mean([np.mean(hits) for hits in right.values()]), sum(map(len, right.values()))
-    print(f"synthetic: NN {mean:.3f}, the mean of {len(right)} classes ({count} sketches)")
-    for name, folder in {"lamps": "tablelamp", "shoes": "shoe", "all": "*"}.items():
+        made = synthetic_queries(index, classes, options.cache or scratch, options.per_class, options.seed)
+        queries = {"synthetic": [(sketch, classes[model.id], [model.id]) for model, sketch in made]}
+    for name, folder in {"VR lamps": "tablelamp", "VR shoes": "shoe", "VR, all": "*"}.items():
         paths = sorted(data.glob(f"air/vr/{folder}/*.curves"))
-        hits = [classes[index.search(path, k=1)[0].id] == path.parent.name for path in paths]
-        print(f"VR {name}: NN {np.mean(hits):.3f} ({sum(hits)} of {len(hits)})")
+        queries[name] = [(Sketch3D.from_file(path), path.parent.name, None) for path in paths]
+    print(f"{'NN':10} sketches" + "".join(f"{name:>12}" for name in FORMS))
+    for name, group in queries.items():
+        row, rng = [], np.random.default_rng(options.seed)
+        for form in FORMS.values():
+            right = defaultdict(list)
+            for sketch, label, own in group:
+                (hit,) = index.search(form(sketch, rng), k=1, exclude=own)
+                right[label if own else ""].append(classes[hit.id] == label)
+            row.append(np.mean([np.mean(hits) for hits in right.values()]))
+        print(f"{name:10} {len(group):8}" + "".join(f"{value:12.3f}" for value in row))
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def test_a_cut_heic_is_refused(drawing):
 
 def test_heic_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
-    with pytest.raises(SketchError, match=r"sbsr\[heic\]"):
+    with pytest.raises(SketchError, match=r"\.\[heic\]"):
         Sketch.from_bytes(b"\0\0\0\x18ftypheic")
 
 

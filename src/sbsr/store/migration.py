@@ -34,6 +34,7 @@ FAST = {
     "embedding_code": {"zero": 64, "gain": 200.0},
     "word_code": {"zero": 0, "gain": 300.0},
     "matching": {"view_window": 0.4, "exact_power": 6, "neighbour_count": 8, "proportion_scale": 10.0},
+    "scans": {"cells": 0, "lookalike": 0.5, "weight": 0.0},
     "example_views": [4, 0, 1, 6, 9, 12],
     "text_weight": 1.5,
     "least_text": 0.5,

@@ -33,7 +33,7 @@ def open_heic(data: bytes, file: IO[bytes]) -> Image | None:
     try:
         from pillow_heif import HeifImageFile
     except ImportError as error:
-        raise SketchError("a HEIC photo needs `pip install 'sbsr[heic]'`; or save it as JPEG") from error
+        raise SketchError('HEIC needs an extra; in a clone of sbsr, pip install ".[heic]"') from error
     image: Image = HeifImageFile(file)
     return image
 

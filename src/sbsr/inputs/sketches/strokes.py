@@ -15,7 +15,7 @@ STEP = 0.7  # pixels between dabs of the pen; closer dabs change no pixel by mor
 FINE_BITS = 6
 FINE = 1 << FINE_BITS  # the pen is placed to this fraction of a pixel
 MAX_DABS = 1_000_000  # enough to black out the canvas twenty times
-SEVERAL = "holds several drawings; keep just one, as `head -n 1` does for ndjson"
+SEVERAL = "holds several drawings; keep just one, such as the first line of an ndjson file"
 SHAPE_CURE = "give a list of strokes, each a list of [x, y] points"
 
 

@@ -30,6 +30,9 @@ class MeshViews:
         samples = self._surface.sample(SAMPLES)
         self.frame = find_frame(*samples)
         self.proportions = proportions(*samples)
+        self.samples = samples[0] @ self.frame.T.astype(np.float32)
+        """Points on the surface, in the frame."""
+        self.scanned = geometry.reconstructed
         self.up = None if geometry.up is None else int((AXES @ self.frame @ geometry.up).argmax())
         """The frame's axis that is nearest to the up that the file states, if it states one."""
 

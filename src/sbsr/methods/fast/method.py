@@ -64,11 +64,11 @@ class Fast(Method[Arrays], Embedder):
     def views_of(self, model: Geometry | Sketch3D) -> MeshViews | StrokeViews:
         from sbsr.inputs.meshes import Geometry
         from sbsr.methods.fast.mesh_views import MeshViews
-        from sbsr.methods.fast.stroke_views import StrokeViews
+        from sbsr.methods.fast.stroke_up import stand_up
 
-        return (
-            MeshViews(model, self.settings.rendering) if isinstance(model, Geometry) else StrokeViews(model)
-        )
+        if isinstance(model, Geometry):
+            return MeshViews(model, self.settings.rendering)
+        return stand_up(model, self.encoder).views
 
     def describe_views(self, views: MeshViews | StrokeViews, pictured: bool = True) -> Description:
         from sbsr.methods.fast.view_selection import select_views
@@ -84,6 +84,7 @@ class Fast(Method[Arrays], Embedder):
             "frame": views.frame.astype(np.float32),
             "poses": poses,
             "proportions": views.proportions,
+            **fields.occupancy.describe(views.samples, views.scanned),
         }
         return Description(signature, views.thumbnail(portrait) if pictured else None)
 
@@ -158,12 +159,11 @@ class Fast(Method[Arrays], Embedder):
                 fields.bags.decode(content[fields.bags.name][views[0]]),
                 content["proportions"],
                 settings.example,
+                content,
             )
-        from sbsr.methods.fast.stroke_views import StrokeViews
+        from sbsr.methods.fast.stroke_up import stand_up
 
-        strokes = StrokeViews(content)
-        drawings, shares = strokes.query_drawings()
-        encodings = list(map(encoder.encode_once, drawings))
+        strokes, encodings, shares = stand_up(content, encoder)
         category, instances = encoder.category(encodings, shares), encoder.instances(encodings)
         return QueryVectors(category, instances, shares, encodings[0].words, strokes.spreads, settings.air)
 

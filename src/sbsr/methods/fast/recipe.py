@@ -61,6 +61,22 @@ class Matching:
 
 
 @dataclass(frozen=True)
+class Scans:
+    """How an example and a model are compared if either was reconstructed from points."""
+
+    cells: int = 15
+    """Along a side of the occupancy grid, or 0 for none. It is odd, so that a flat thing fills one layer."""
+    lookalike: float = 0.5
+    """The overlap of two grids, as intersection over union, that other models of a category reach."""
+    weight: float = 4.0
+    """Of the overlap beyond that. A scan's usual 0.85 makes up for what its drawings lose."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.cells <= 32:
+            raise ValueError(f"the occupancy grid has {self.cells} cells a side")
+
+
+@dataclass(frozen=True)
 class Blend:
     """The weight of each piece of evidence, beside 1 for the category. The kernel reads these by name."""
 
@@ -103,6 +119,7 @@ class FastRecipe:
     word_code: Code = Code(0, 300.0)
     """Holds 0 to 0.42, which only a view with a handful of words exceeds."""
     matching: Matching = Matching()
+    scans: Scans = Scans()
     example_views: tuple[int, ...] = (4, 0, 1, 6, 9, 12)
     """Of an example model: two sides and four raised views, all under its likeliest up."""
     # `python -m training.blends` searches for these weights.

@@ -38,6 +38,8 @@ class QueryVectors(NamedTuple):
     proportions: Floats
     """All of them, only the spreads at their end for strokes in the air, or none."""
     blend: Blend
+    example: Arrays | None = None
+    """The signature, if the query is a model."""
 
 
 class Evidence(NamedTuple):
@@ -93,6 +95,8 @@ class Scorer:
             candidates.preferred,
             scores,
         )
+        if query.example is not None:
+            self._fields.occupancy.add_scores(query.example, candidates, scores[1], scores[0])
         return Evidence(scores[0], scores[1])
 
     def views(self, query: QueryVectors, candidates: Candidates[Arrays], positions: Positions) -> list[View]:

@@ -31,6 +31,8 @@ QUERY_VIEWS = 3
 class StrokeViews:
     """Its frame has y along the sketch's `up`, at the heading whose plan fits the smallest rectangle."""
 
+    scanned = False
+
     def __init__(self, sketch: Sketch3D, up: str = "y") -> None:
         self._sketch, self.up = sketch, up
         longest = float(np.ptp(sketch.points.T.copy(), axis=1).max())

@@ -127,9 +127,10 @@ class Semantic(Method[Arrays], Embedder, Routed, PhotoDetector, Downloading):
             return self._bridge.of_sketch(
                 self._model.images(shown), vectors.category
             ), self.settings.weights.sketches
-        from sbsr.methods.fast.stroke_views import StrokeViews
+        from sbsr.methods.fast.stroke_up import stand_up
 
-        return self._of_strokes(StrokeViews(content), vectors.category), self.settings.weights.air
+        views = stand_up(content, self.fast.encoder).views
+        return self._of_strokes(views, vectors.category), self.settings.weights.air
 
     def _of_photo_or_text(self, photo: Photo | None, text: str | None) -> Floats:
         if photo is None:
