@@ -1,6 +1,7 @@
-# The part of kernels.pyx that joins the stages of `fast`, so that threads need not take turns at the GIL between them.
+# The part of kernels.pyx that joins the stages of an encoding, so that threads need not take turns at the GIL between them.
 
 from libc.math cimport expf, sqrtf
+from libc.string cimport memset
 
 
 @cython.cdivision(True)
@@ -22,6 +23,37 @@ cdef void add_rows(const float* weights, const float[:, ::1] rows, float* sums) 
         row, weight = &rows[i, 0], weights[i]
         for k in range(length):
             sums[k] += weight * row[k]
+
+
+cdef int respond(Bank bank, const float* points, size_t count, const float* matrix, float* responses) except -1 nogil:
+    cdef float* canvas = scratch[float](3, CANVAS * CANVAS)
+    kernels.draw_ink(points, count, matrix, canvas)
+    return bank.c_gabor(canvas, responses)
+
+
+cdef int find_words(Bank bank, Quantiser quantiser, const float* responses, int32_t** words) except -1 nogil:
+    """Points `words` at those of the patches that are not blank, and returns their number."""
+    cdef int patches = bank.grid * bank.grid
+    cdef float* features = scratch[float](3, <size_t>patches * bank.length)
+    cdef int count = bank.c_pool(responses, features)
+    words[0] = scratch[int32_t](3, patches)
+    kernels.quantise(quantiser.vocabulary, features, count, words[0])
+    return count
+
+
+def count_words(Bank bank not None, Quantiser quantiser not None, const float[:, ::1] points, uint8_t[::1] counts):
+    """How often each word is found in some ink, up to 255."""
+    cdef float[4] same = [1, 0, 0, 1]
+    cdef float* responses
+    cdef int32_t* words
+    cdef int i
+    require(points.shape[1] == 4 and bank.length == quantiser.vocabulary.length and counts.shape[0] == quantiser.words)
+    with nogil:
+        responses = scratch[float](4, bank.filters * MAP * MAP)
+        respond(bank, &points[0, 0], points.shape[0], same, responses)
+        memset(&counts[0], 0, counts.shape[0])
+        for i in range(find_words(bank, quantiser, responses, &words)):
+            counts[words[i]] += counts[words[i]] < 255
 
 
 cdef class Prototypes:
@@ -94,25 +126,16 @@ cdef class Encoder:
         require(bank.filters == 4 and self.outputs >= 2 * prototypes.rows.shape[1])
         require(not self.idf.shape[0] or (quantiser is not None and bank.length == quantiser.vocabulary.length))
 
-    cdef int c_respond(self, const float* points, size_t count, const float* matrix, float* responses) except -1 nogil:
-        cdef float* canvas = scratch[float](3, CANVAS * CANVAS)
-        kernels.draw_ink(points, count, matrix, canvas)
-        return self.bank.c_gabor(canvas, responses)
-
     @cython.cdivision(True)
     cdef int c_embed(self, const float* responses, float* outputs, float* bag) except -1 nogil:
-        cdef int i, count, length = self.idf.shape[0], patches = self.bank.grid * self.bank.grid
+        cdef int i, length = self.idf.shape[0]
+        cdef int32_t* words
         cdef float squares = 1e-20
         kernels.embed(self.network.layers.data(), self.network.layers.size(), responses, outputs)
         if not length:
             return 0
-        cdef int32_t* words = scratch[int32_t](3, patches)
-        cdef float* features = scratch[float](3, <size_t>patches * self.bank.length)
-        count = self.bank.c_pool(responses, features)
-        kernels.quantise(self.quantiser.vocabulary, features, count, words)
-        for i in range(length):
-            bag[i] = 0
-        for i in range(count):
+        memset(bag, 0, length * sizeof(float))
+        for i in range(find_words(self.bank, self.quantiser, responses, &words)):
             bag[words[i] % length] += 1
         for i in range(length):
             squares += bag[i] * self.idf[i] * self.idf[i]
@@ -124,7 +147,7 @@ cdef class Encoder:
         cdef float[4] entries = [matrix[0], matrix[1], matrix[2], matrix[3]]
         require(points.shape[1] == responses.shape[0] == 4 and responses.shape[1] == responses.shape[2] == MAP)
         with nogil:
-            self.c_respond(&points[0, 0], points.shape[0], entries, &responses[0, 0, 0])
+            respond(self.bank, &points[0, 0], points.shape[0], entries, &responses[0, 0, 0])
 
     def embed(self, const float[:, :, ::1] responses, float[::1] outputs, float[::1] bag):
         require(responses.shape[0] == 4 and responses.shape[1] == responses.shape[2] == MAP)
@@ -148,7 +171,7 @@ cdef class Encoder:
             outputs = responses + 2 * maps
             points = outputs + 2 * self.outputs
             count = kernels.find_ink(&pixels[0, 0], pixels.shape[0], pixels.shape[1], points)
-            self.c_respond(points, count, same, responses)
+            respond(self.bank, points, count, same, responses)
             self.c_embed(responses, outputs, &vectors[0] + 2 * length)
             kernels.mirror(responses, 4, responses + maps)
             kernels.embed(self.network.layers.data(), self.network.layers.size(), responses + maps, outputs + self.outputs)

@@ -10,6 +10,7 @@ constexpr int CANVAS = 256;  // pixels along a side of a drawing
 constexpr int BAND = 128;    // frequencies along a side of one filter's part of the spectrum
 constexpr int MAP = 64;      // cells along a side of a response map
 constexpr int CODE = 32;     // principal components that shortlist a feature's words
+constexpr int CENTRE_CODE = 16;  // those in which groups' centres differ enough to be worth scoring
 constexpr int GROUP = 16;    // words that are close together, and are scored or passed over as one
 constexpr int BLOCK = 32;    // channels whose products may be summed in 16 bits
 constexpr int MARGIN = 16;   // blank pixels around the ink, which keep filters from wrapping around
@@ -75,7 +76,7 @@ struct Kernels {
     void (*quantise)(const Vocabulary& vocabulary, const float* features, int count, int32_t* words);
     void (*embed)(const Layer* layers, int depth, const float* responses, float* outputs);
     void (*score)(const Postings& postings, const int32_t* words, const float* weights, int count,
-                  const float* by_count, const float* norms, int models, int views, float* scores, float* maxima);
+                  const float* by_count, const float* norms, int models, int views, float* maxima, int32_t* best);
     void (*dots)(const uint8_t* const* rows, size_t count, int length, const uint8_t* weights, float* products, float* halves);
     void (*blend)(const uint8_t* const* rows, size_t count, int views, int length, const uint8_t* weights, float zero,
                   float window, float* matches, int64_t* best);

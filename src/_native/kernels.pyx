@@ -59,7 +59,7 @@ cdef extern from "kernels.hpp" namespace "sbsr" nogil:
         void quantise(const CVocabulary&, const float*, int, int32_t*) except + nogil
         void embed(const Layer*, int, const float*, float*) except + nogil
         void score(
-            const CPostings&, const int32_t*, const float*, int, const float*, const float*, int, int, float*, float*
+            const CPostings&, const int32_t*, const float*, int, const float*, const float*, int, int, float*, int32_t*
         ) except + nogil
         int trace(const float*, int, float, float, float, float*) except + nogil
         void rasterise(const Mesh&, const float*, const Framing&, float*, float*) except + nogil
@@ -186,6 +186,7 @@ cdef Coded coded(const int8_t[:, ::1] packed, const int32_t[::1] bias, int32_t m
 
 cdef class Quantiser:
     cdef CVocabulary vocabulary
+    cdef Py_ssize_t words
     cdef object arrays
 
     def __cinit__(self, const float[:, ::1] words, const float[:, ::1] basis, tuple centres, tuple members, const int32_t[::1] ids):
@@ -194,7 +195,7 @@ cdef class Quantiser:
         require(basis.shape[0] == length + 1 and basis.shape[1] == CODE)
         for i in range(ids.shape[0]):
             require(0 <= ids[i] < words.shape[0])
-        self.arrays = words, basis, centres, members, ids
+        self.arrays, self.words = (words, basis, centres, members, ids), words.shape[0]
         self.vocabulary = CVocabulary(
             &words[0, 0], &basis[0, 0], coded(centres[0], centres[1], centres[2], groups),
             coded(members[0], members[1], members[2], ids.shape[0]), &ids[0], groups, length,
@@ -259,19 +260,19 @@ cdef class Scorer:
         const float[::1] weights,
         const float[::1] by_count,
         const float[:, ::1] norms,
-        float[:, ::1] scores,
         float[::1] maxima,
+        int32_t[::1] best,
     ):
         cdef int i, count = words.shape[0]
         require(weights.shape[0] == count and by_count.shape[0] == 256)
         require(norms.shape[0] * norms.shape[1] <= 4 * <Py_ssize_t>self.postings.quarter <= MAX_VIEWS)
-        require(scores.shape[0] == maxima.shape[0] == norms.shape[0] and scores.shape[1] == norms.shape[1])
+        require(best.shape[0] == maxima.shape[0] == norms.shape[0] and norms.shape[1] > 0)
         for i in range(count):
             require(0 <= words[i] < self.postings.words)
         with nogil:
             kernels.score(
                 self.postings, &words[0], &weights[0], count, &by_count[0], &norms[0, 0], norms.shape[0], norms.shape[1],
-                &scores[0, 0], &maxima[0],
+                &maxima[0], &best[0],
             )
 
 

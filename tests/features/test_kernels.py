@@ -125,10 +125,11 @@ def test_postings(views, dense):
     words = np.flatnonzero(rng.random(150) < 0.7).astype(np.int32)
     weights = rng.uniform(0.5, 1, len(words)).astype(np.float32)
     norms = rng.uniform(0.5, 1, (max(1, views // 10), min(views, 10))).astype(np.float32)
-    scores, maxima = postings.score(words, weights, BY_COUNT, norms)
+    maxima, best = postings.score(words, weights, BY_COUNT, norms)
     sums = np.sqrt(counts[:, words].astype(float)) @ weights
-    np.testing.assert_allclose(scores, sums.reshape(norms.shape) * norms, rtol=0.005)
-    assert (maxima == scores.max(axis=1)).all()
+    scores = sums.reshape(norms.shape) * norms
+    np.testing.assert_allclose(maxima, scores.max(axis=1), rtol=0.005)
+    np.testing.assert_allclose(maxima, scores[np.arange(len(best)), best], rtol=0.005)
     some = rng.permutation(views)[:50]
     assert (postings.counts(some) == counts[some]).all()
 
@@ -137,7 +138,7 @@ def test_damaged_postings_stay_inside_their_arrays():
     arrays = invert(np.ones((5, 4), np.uint8), 0)
     arrays["starts"][1:], arrays["views"][:] = 2**32 - 1, 2**16 - 1
     ones = np.ones((5, 4), np.float32)
-    assert not Postings(arrays).score(np.arange(4, dtype=np.int32), ones[0], BY_COUNT, ones).views.any()
+    assert not Postings(arrays).score(np.arange(4, dtype=np.int32), ones[0], BY_COUNT, ones).models.any()
 
 
 def test_an_encoding_is_the_stages_in_turn():
@@ -159,6 +160,18 @@ def test_an_encoding_is_the_stages_in_turn():
     for found, wanted in zip(encoder.encode(pixels), expected, strict=True):
         np.testing.assert_allclose(found, wanted, atol=1e-5)
     assert Encoder(FastRecipe(), assets).encode(pixels)[2].size == 0
+
+
+def test_counting_words_is_the_stages_in_turn():
+    ink = ink_of(Sketch.from_strokes([[(0, 0), (4, 0), (1, 9), (3, 3)]]).pixels)
+    descriptor = Descriptor(GalifSettings())
+    vocabulary, counts = (
+        Vocabulary(compile_words(shipped_arrays("galif")["words"][:3])),
+        np.empty(3, np.uint8),
+    )
+    kernels.count_words(descriptor.kernel, vocabulary.kernel, ink, counts)
+    expected = vocabulary.counts(descriptor.features(descriptor.responses(draw(ink))))
+    assert expected.max() > 255 and (counts == expected.clip(0, 255)).all()
 
 
 @pytest.mark.parametrize("quarters", [-2, -1, 0, 1, 2])

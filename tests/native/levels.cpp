@@ -48,7 +48,8 @@ static std::map<std::string, Floats> run(const Kernels& kernels) {
     const uint32_t starts[] = {0, 10, 20, 30, 40};
     const int32_t asked[] = {2, 0, 3};
     kernels.score({nibbles.data(), starts, views.data(), packed.data(), 3, 64, 4, 40}, asked, words.data(), 3, by_count.data(),
-                  words.data(), 5, 51, (out["score"] = Floats(255)).data(), (out["maxima"] = Floats(5)).data());
+                  words.data(), 5, 51, (out["maxima"] = Floats(5)).data(), nearest.data());
+    out["best"].assign(nearest.begin(), nearest.begin() + 5);
 
     auto codes = filled(byte, 3 * 5 * 128, 128);
     const uint8_t* rows[] = {codes.data() + 2 * 5 * 128, codes.data()};

@@ -37,25 +37,31 @@ inline int pool(const float* responses, int filters, const float* weights, int g
             store_transposed(turned + x * pitch + row, pitch, block);
         }
 
-    float* column = scratch<float>(2, size_t(cells) * width);  // [cx][gy][cy][f]
+    float* column = scratch<float>(2, size_t(cells) * width + grid);  // [cx][gy][cy][f]
+    float* norms = column + cells * width;
     int kept = 0;
     for (int gx = 0; gx < grid; gx++) {
         for (int cx = 0; cx < cells; cx++) mix_rows(weights + (gx * cells + cx) * MAP, turned, pitch, width, column + cx * width);
+        // In two loops, so that the square roots do not wait for each other.
+        float* const first = features + size_t(kept) * length;
         for (int gy = 0; gy < grid; gy++) {
-            float* feature = features + size_t(kept) * length;
+            float* feature = first + size_t(gy) * length;
             for (int cx = 0; cx < cells; cx++) {
                 const float* from = column + cx * width + gy * run;
-                int i = 0;
-                for (; i + LANES <= run; i += LANES) store(feature + cx * run + i, load(from + i));
-                for (; i < run; i++) feature[cx * run + i] = from[i];
+                if (run == 16) std::memcpy(feature + cx * run, from, 16 * sizeof(float));  // the usual size, inlined
+                else std::copy_n(from, run, feature + cx * run);
             }
             std::fill(feature + cells * run, feature + length, 0.f);
             Floats squares = floats(0);
             for (int i = 0; i < length; i += LANES) squares = mul_add(load(feature + i), load(feature + i), squares);
-            float norm = std::sqrt(total(squares));
-            if (!(norm > floor)) continue;
-            for (int i = 0; i < length; i += LANES) store(feature + i, mul(load(feature + i), floats(1 / norm)));
-            kept++;
+            norms[gy] = std::sqrt(total(squares));
+        }
+        for (int gy = 0; gy < grid; gy++) {
+            if (!(norms[gy] > floor)) continue;
+            const float* from = first + size_t(gy) * length;
+            float* feature = features + size_t(kept++) * length;
+            const Floats scale = floats(1 / norms[gy]);
+            for (int i = 0; i < length; i += LANES) store(feature + i, mul(load(from + i), scale));
         }
     }
     return kept;

@@ -21,11 +21,12 @@ inline void encode_tile(const Vocabulary& vocabulary, const float* const (&featu
 }
 
 // Scores a code against some blocks of GROUP columns, and returns the cut that is `margin` under the best.
-template <class Blocks>
+// Only the first DEPTH components are read.
+template <int DEPTH, class Blocks>
 SBSR_INLINE Ints score_blocks(const Coded& coded, const uint8_t* code, Blocks blocks, int count, int32_t* scores) {
-    Bytes quads[CODE / 4];
+    Bytes quads[DEPTH / 4];
     SBSR_UNROLL
-    for (int k = 0; k < CODE / 4; k++) quads[k] = load_quad(code + 4 * k);
+    for (int k = 0; k < DEPTH / 4; k++) quads[k] = load_quad(code + 4 * k);
     Ints best = ints(INT32_MIN);
     for (int b = 0; b < count; b++) {
         const uint8_t* packed = coded.packed + size_t(blocks[b]) * GROUP * CODE;
@@ -33,7 +34,7 @@ SBSR_INLINE Ints score_blocks(const Coded& coded, const uint8_t* code, Blocks bl
         for (int i = 0; i < GROUP; i += LANES) {
             Ints sums = load(coded.bias + blocks[b] * GROUP + i);
             SBSR_UNROLL
-            for (int k = 0; k < CODE / 4; k++) sums = dot4(sums, quads[k], load(packed + 4 * (GROUP * k + i)));
+            for (int k = 0; k < DEPTH / 4; k++) sums = dot4(sums, quads[k], load(packed + 4 * (GROUP * k + i)));
             store(scores + b * GROUP + i, sums);
             best = larger(best, sums);
         }
@@ -48,7 +49,7 @@ struct EveryBlock {
 // Lists the groups that may hold a feature's word, and returns their number.
 inline int find_groups(const Vocabulary& vocabulary, const uint8_t* code, int32_t* scores, uint16_t* groups) {
     const int centres = round_up(vocabulary.groups, GROUP);
-    const Ints cut = score_blocks(vocabulary.centres, code, EveryBlock(), centres / GROUP, scores);
+    const Ints cut = score_blocks<CENTRE_CODE>(vocabulary.centres, code, EveryBlock(), centres / GROUP, scores);
     uint16_t* end = groups;
     for (int first = 0; first < centres; first += LANES) end = list_lanes(above(load(scores + first), cut), first, end);
     while (end > groups && end[-1] >= vocabulary.groups) end--;
@@ -58,7 +59,7 @@ inline int find_groups(const Vocabulary& vocabulary, const uint8_t* code, int32_
 // Lists the words of those groups that score within the margin of the best, and returns their number.
 inline int find_survivors(const Vocabulary& vocabulary, const uint8_t* code, const uint16_t* groups, int count,
                           int32_t* scores, int32_t* survivors) {
-    const Ints cut = score_blocks(vocabulary.members, code, groups, count, scores);
+    const Ints cut = score_blocks<CODE>(vocabulary.members, code, groups, count, scores);
     int hits = 0, found = 0;
     for (int b = 0; b < count; b++) {
         unsigned mask = 0;

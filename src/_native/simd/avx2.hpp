@@ -123,7 +123,9 @@ inline void add_lookups(Shorts (&sums)[4], Bytes table, Shorts nibbles) {
     for (int j = 0; j < 2; j++) {
         Bytes keys = _mm256_and_si256(_mm256_srli_epi16(nibbles, 4 * j), _mm256_set1_epi8(15));
         Bytes found = _mm256_shuffle_epi8(table, keys);
-        sums[j] = _mm256_add_epi16(sums[j], _mm256_and_si256(found, _mm256_set1_epi16(255)));
+        sums[j] = _mm256_add_epi16(sums[j], found);
         sums[j + 2] = _mm256_add_epi16(sums[j + 2], _mm256_srli_epi16(found, 8));
+        SBSR_IN_REGISTER(sums[j]);
+        SBSR_IN_REGISTER(sums[j + 2]);
     }
 }

@@ -80,7 +80,9 @@ inline void add_lookups(Shorts (&sums)[4], Bytes table, Shorts nibbles) {
     for (int j = 0; j < 2; j++) {
         Bytes keys = _mm512_and_si512(j ? _mm512_srli_epi16(nibbles, 4) : nibbles, _mm512_set1_epi8(15));
         Bytes found = _mm512_shuffle_epi8(table, keys);
-        sums[j] = _mm512_add_epi16(sums[j], _mm512_and_si512(found, _mm512_set1_epi16(255)));
+        sums[j] = _mm512_add_epi16(sums[j], found);
         sums[j + 2] = _mm512_add_epi16(sums[j + 2], _mm512_srli_epi16(found, 8));
+        SBSR_IN_REGISTER(sums[j]);
+        SBSR_IN_REGISTER(sums[j + 2]);
     }
 }

@@ -76,7 +76,7 @@ inline void add_lookups(Shorts (&sums)[4], Bytes table, Shorts nibbles) {
     Bytes both = vreinterpretq_u8_u16(nibbles);
     for (int j = 0; j < 2; j++) {
         Shorts found = vreinterpretq_u16_u8(vqtbl1q_u8(table, j ? vshrq_n_u8(both, 4) : vandq_u8(both, vdupq_n_u8(15))));
-        sums[j] = vaddq_u16(sums[j], vandq_u16(found, vdupq_n_u16(255)));
+        sums[j] = vaddq_u16(sums[j], found);
         sums[j + 2] = vsraq_n_u16(sums[j + 2], found, 8);
     }
 }

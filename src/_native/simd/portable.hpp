@@ -90,11 +90,16 @@ inline Ints dot4(Ints sums, Bytes codes, Bytes weights) {
     return sums;
 }
 
-// A table of 16 bytes, and the sums of what each 16-bit lane's four nibbles select from it.
+// A table of 16 bytes, and the sums of what each 16-bit lane's four nibbles select from it. To save a
+// mask, the first two sums also take in 256 times the last two.
 inline Bytes load_table(const uint8_t* from) { return load(from); }
 inline void add_lookups(Shorts (&sums)[4], Bytes table, Shorts nibbles) {
-    for (int j = 0; j < 4; j++)
-        for (int i = 0; i < 2 * LANES; i++) sums[j].lane[i] += table.lane[nibbles.lane[i] >> 4 * j & 15];
+    for (int j = 0; j < 2; j++)
+        for (int i = 0; i < 2 * LANES; i++) {
+            const int low = table.lane[nibbles.lane[i] >> 4 * j & 15], high = table.lane[nibbles.lane[i] >> (4 * j + 8) & 15];
+            sums[j].lane[i] += low + 256 * high;
+            sums[j + 2].lane[i] += high;
+        }
 }
 
 #undef SBSR_EACH

@@ -45,6 +45,8 @@ class Layers:
     def __init__(self, layers: Iterable[tuple[NDArray[np.int8], _Floats, _Floats, int, int]]) -> None: ...
     def embed(self, responses: _Floats, outputs: _Floats) -> None: ...
 
+def count_words(bank: Bank, quantiser: Quantiser, points: _Floats, counts: NDArray[np.uint8]) -> None: ...
+
 class Prototypes:
     def __init__(
         self, rows: _Floats, columns: _Floats, inverse_temperature: float, own_share: float
@@ -76,8 +78,8 @@ class Scorer:
         weights: _Floats,
         by_count: _Floats,
         norms: _Floats,
-        scores: _Floats,
         maxima: _Floats,
+        best: NDArray[np.int32],
     ) -> None: ...
 
 def list_places(masks: Iterable[NDArray[np.bool_]], places: NDArray[np.int32]) -> int: ...

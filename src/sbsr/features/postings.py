@@ -13,10 +13,10 @@ NIBBLE = 15
 
 
 class Similarities(NamedTuple):
-    views: NDArray[np.float32]
-    """(models, views)"""
     models: NDArray[np.float32]
-    """The highest of each model's."""
+    """The highest of each model's views."""
+    views: NDArray[np.integer[Any]]
+    """The view that has it."""
 
 
 def invert(counts: NDArray[np.uint8], dense: int) -> dict[str, NDArray[Any]]:
@@ -66,14 +66,14 @@ class Postings:
         by_count: NDArray[np.float32],
         norms: NDArray[np.float32],
     ) -> Similarities:
-        """For each view, its norm times the sum of each word's weight times `by_count[its count there]`.
+        """A view scores its norm times the sum of each word's weight times `by_count[its count there]`.
 
         Words with columns must come first. Their terms are rounded to 8 bits in groups of 32, which is
         most precise with the words in order of weight.
         """
-        found = Similarities(np.empty_like(norms), np.empty(len(norms), np.float32))
-        self._scorer.score(words, weights, by_count, norms, *found)
-        return found
+        maxima, best = np.empty(len(norms), np.float32), np.empty(len(norms), np.int32)
+        self._scorer.score(words, weights, by_count, norms, maxima, best)
+        return Similarities(maxima, best)
 
     def counts(self, views: NDArray[np.intp]) -> NDArray[np.uint8]:
         """The word counts (views, words) of some distinct views."""

@@ -10,7 +10,8 @@ from sbsr._native import kernels
 from sbsr.features.packing import pack_weights, unpack_weights
 from sbsr.render.alignment import aligned
 
-CODE, GROUP = 32, 16
+CODE, CENTRE_CODE, GROUP = 32, 16, 16
+"""As in kernels.hpp."""
 MARGIN = 0.015
 """Words within this of the best, in half the squared distance on the principal components, are measured."""
 FULL_REACH = 9.0
@@ -60,8 +61,9 @@ def _grouped(arrays: Mapping[str, NDArray[Any]], reach: float) -> tuple[Coded, C
     members = points[ids].reshape(-1, GROUP, CODE)
     means = members.mean(axis=1)
     radii = np.square(members - means[:, None]).sum(axis=(1, 2)) / (2 * GROUP * unit)  # Squared, as scores.
-    centres = np.rint(means / gain)
     centre_bias = (bias + 64 * weights.sum(axis=1))[ids].reshape(-1, GROUP).mean(axis=1) + radii
+    centre_bias += np.square(means[:, CENTRE_CODE:]).sum(axis=1) / (2 * unit)
+    centres = np.rint(means / gain) * (np.arange(CODE) < CENTRE_CODE)
     centre_bias -= 64 * centres.sum(axis=1)
     margin, padding = arrays["margin"].item(), -len(centres) % GROUP
     coded_centres = (

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sbsr._native import kernels
 from sbsr.features.canvas import draw
 from sbsr.features.galif import Descriptor, GalifSettings
 from sbsr.features.postings import MAX_VIEWS, Postings, Similarities, invert
@@ -16,8 +17,8 @@ from sbsr.methods.stored import Arrays, array
 from sbsr.render.lines import Ink
 
 Floats = NDArray[np.float32]
-COLUMN_SHARE = 0.09
-"""A word found in more than this share of views is faster to score as a column than as a list."""
+COLUMN_SHARE = 0.07
+"""A word found in more than this share of views is scored as a column. Lower is no faster, and takes more room."""
 FEATURES_PER_DRAWING = 250
 """That k-means sees. With 4,000 drawings they make the paper's million."""
 
@@ -32,7 +33,8 @@ class Bags:
     key = "counts"
 
     def __init__(self, recipe: GalifRecipe, descriptor: Local, assets: Arrays) -> None:
-        self._features = _extractor(descriptor)
+        self._descriptor = descriptor
+        self._bank = Descriptor(descriptor).kernel if isinstance(descriptor, GalifSettings) else None
         array(assets, "words", np.float32, recipe.words, descriptor.length)
         self._vocabulary = Vocabulary(assets, recipe.reach)
         self._by_count = WEIGHTINGS[recipe.weighting].by_count
@@ -40,7 +42,13 @@ class Bags:
         self._dense = int(array(assets, "dense", np.int32, 1).clip(0, recipe.words)[0])
 
     def encode(self, ink: Ink) -> NDArray[np.uint8]:
-        return np.minimum(self._vocabulary.counts(self._features(ink)), 255).astype(np.uint8)
+        if self._bank is None:
+            return np.minimum(self._vocabulary.counts(_extractor(self._descriptor)(ink)), 255).astype(
+                np.uint8
+            )
+        counts = np.empty(self._vocabulary.size, np.uint8)
+        kernels.count_words(self._bank, self._vocabulary.kernel, ink, counts)
+        return counts
 
     def pack(self, models: Sequence[NDArray[np.uint8]]) -> dict[str, NDArray[Any]]:
         squares = self._by_count**2

@@ -163,7 +163,7 @@ class Galif(Method[GalifSegment]):
 
         def views(positions: Positions) -> list[View]:
             poses = [
-                segments[number].poses.item(row, by_view[0][number].views[row].argmax())
+                segments[number].poses.item(row, by_view[0][number].views.item(row))
                 for number, row in candidates.places[positions].tolist()
             ]
             return [self._views[pose % len(self._views)] for pose in poses]  # Even if damaged.

@@ -46,4 +46,4 @@ class Wholes:
     def similarities(self, vector: Floats, segments: Sequence[WholeSegment]) -> list[Similarities]:
         distances = (squares - 2 * (vectors @ vector) + vector @ vector for vectors, squares in segments)
         each = (1 / (1 + np.sqrt(np.maximum(squared, 0))) for squared in distances)
-        return [Similarities(views, views.max(axis=1)) for views in each]
+        return [Similarities(views.max(axis=1), views.argmax(axis=1)) for views in each]
