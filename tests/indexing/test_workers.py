@@ -6,26 +6,19 @@ import time
 import zipfile
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
 
 import pytest
 
 from sbsr import DependencyError, Error, Index, MeshError, Report
 from sbsr.indexing import describing, scheduling, updating, watchdog, workers
 from tests import toy
+from tests.processes import has_ended
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and /proc")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and states of a process")
 
 
 def waiting_worker(signals):
     return int(toy.until(lambda: list(signals.glob("waiting-*")))[0].name.removeprefix("waiting-"))
-
-
-def is_running(pid):
-    try:
-        return "(zombie)" not in Path(f"/proc/{pid}/status").read_text()
-    except OSError:
-        return False
 
 
 def test_a_call_runs_in_a_quiet_single_threaded_process_that_is_reused(capfd, monkeypatch):
@@ -39,9 +32,10 @@ def test_a_call_runs_in_a_quiet_single_threaded_process_that_is_reused(capfd, mo
         workers.call(int, "x")
     assert workers.call(os.getpid) == pid != os.getpid()
     workers.dismiss()
-    assert not is_running(pid)
+    toy.until(lambda: has_ended(pid))
 
 
+@linux
 def test_a_crash_is_an_error_and_a_worker_killed_at_rest_is_replaced():
     with pytest.raises(MeshError, match="Aborted"):
         workers.call(os.abort)
@@ -51,6 +45,7 @@ def test_a_crash_is_an_error_and_a_worker_killed_at_rest_is_replaced():
     assert workers.call(os.getpid) != pid
 
 
+@linux
 def test_only_the_guilty_files_fail(index, models, monkeypatch):
     hanging = toy.box(toy.HANGS) + "\n"  # Known by its size, so that only this file is hurried.
     (models / f"{toy.HANGS}.off").write_text(hanging)
@@ -80,6 +75,7 @@ def test_every_kind_of_hang_meets_the_time_limit(hurried, hang):
 
 
 @pytest.mark.parametrize("awake", [0, 0.005], ids=["suspended", "starved"])
+@linux
 def test_time_without_a_core_is_not_counted(hurried, awake):
     worker = workers._pool.idle[-1].process
     with ThreadPoolExecutor(1) as background:
@@ -124,6 +120,7 @@ def test_missing_opengl_stops_indexing_at_once(index, models):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@linux
 def test_a_stopped_writer_leaves_no_workers_and_the_next_run_resumes(index, models, tmp_path, how):
     toy.write_boxes(models, [1, 2, toy.WAITS])
     code = """
@@ -141,7 +138,7 @@ def test_a_stopped_writer_leaves_no_workers_and_the_next_run_resumes(index, mode
         toy.until(lambda: len(Index.open(index.path)) == 2)
         os.killpg(writer.pid, how)  # The group that this test started, as a terminal would.
         assert writer.communicate() == ("stopped\n" if how == signal.SIGINT else "", "")
-    toy.until(lambda: not is_running(worker))
+    toy.until(lambda: has_ended(worker))
     (tmp_path / "go").touch()
     assert index.add(models) == Report(added=1, unchanged=2)
 
