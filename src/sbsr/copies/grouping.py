@@ -19,8 +19,6 @@ Groups = dict[int, dict[int, Relation]]
 # Distances between keys. Rounding parts copies by less than the first radius. The later ones sort out
 # models that are alike but not equal, such as labels with other lettering.
 _EQUAL = (3e-4, 2e-5, 2e-6)
-_REMESHED = 0.03
-_REVISED = 0.12
 
 
 def find_groups(keys: Keys, compare: Compare) -> Groups:
@@ -37,9 +35,9 @@ def find_groups(keys: Keys, compare: Compare) -> Groups:
         return (b, a) if len(groups[b]) > len(groups[a]) else pair
 
     # A thorough comparison is slow, and a large collection has many parts that are merely similar.
-    budget = 4000 + len(keys) // 50
+    budget = 2000 + len(keys) // 50
     if len(groups) > 1:
-        learn(map(ranked, shortlists.like_shapes(keys, sorted(groups), _REMESHED, budget)))
+        learn(map(ranked, shortlists.like_shapes(keys, sorted(groups), budget)))
         joins = _joins(groups, [pair for pair, relation in known.items() if _is_copy(relation)], len(keys))
         learn((first, model) for first, other in joins for model in [other, *groups[other]])
         for first, other in joins:
@@ -48,7 +46,7 @@ def find_groups(keys: Keys, compare: Compare) -> Groups:
                 groups[first] |= {model: relation for model, relation in relations.items() if relation}
                 del groups[other]
     if len(groups) > 1:
-        pairs = map(ranked, shortlists.like_parts(keys, sorted(groups), _REVISED, budget))
+        pairs = map(ranked, shortlists.like_parts(keys, sorted(groups), budget))
         pairs = [(first, other) for first, other in pairs if not groups[other]]
         learn(pairs)
         _add_revisions(groups, [(*pair, relation) for pair in pairs if (relation := known[pair])])

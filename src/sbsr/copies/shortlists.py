@@ -12,6 +12,9 @@ from sbsr.copies.table import Keys
 Pair = tuple[int, int]
 
 _NEIGHBOURS = 4
+# The most that shape invariants move when bent quads are split otherwise, when curves are divided otherwise,
+# and between the revisions of a real part.
+_RESPLIT, _REMESHED, _REVISED = 4e-3, 0.03, 0.12
 
 
 def clusters(keys: Keys, models: list[int], radius: float) -> Iterator[list[int]]:
@@ -43,27 +46,32 @@ def most_typical(keys: Keys, models: list[int]) -> int:
     return models[int(votes.argmax())]
 
 
-def like_shapes(keys: Keys, models: list[int], radius: float, budget: int) -> list[Pair]:
-    """Pairs of like shape at any size. Those that may be one part meshed twice come first."""
-    pairs, distances = _nearest_pairs(keys[models, layout.SHAPE], radius, 4 * budget)
+def like_shapes(keys: Keys, models: list[int], budget: int) -> list[Pair]:
+    """Pairs that may be one shape in two meshes, at any size, the likeliest first."""
+    pairs, distances = _nearest_pairs(keys[models, layout.SHAPE], _REMESHED, 4 * budget)
     pairs = np.array(models, np.intp)[pairs]
-    a, b = keys[pairs[:, 0]], keys[pairs[:, 1]]
-    remeshed = abs(a[:, layout.FACETING] - b[:, layout.FACETING]) > 0.04 * a[:, layout.FACETING]
-    remeshed &= a[:, layout.PATCHES] == b[:, layout.PATCHES]
-    order = np.argsort(np.where(remeshed, distances / 10, distances), kind="stable")
-    return list(map(tuple, pairs[order[:budget]].tolist()))
+    first = keys[pairs[:, 0]]
+    gaps = abs(first - keys[pairs[:, 1]])
+    # Dividing curves otherwise changes the faceting and keeps the creases. Comparisons with NaN are false.
+    remeshed = gaps[:, layout.FACETING] > 0.04 * first[:, layout.FACETING]
+    remeshed &= gaps[:, layout.CREASES] <= 0.02 * first[:, layout.CREASES]
+    remeshed &= ~(gaps[:, layout.EULER] > 0) & (gaps[:, layout.PATCHES] <= 0.1 * first[:, layout.PATCHES])
+    distances[remeshed] *= _RESPLIT / _REMESHED
+    return _closest(pairs[distances < _RESPLIT], distances[distances < _RESPLIT], budget)
 
 
-def like_parts(keys: Keys, models: list[int], radius: float, budget: int) -> list[Pair]:
+def like_parts(keys: Keys, models: list[int], budget: int) -> list[Pair]:
     """Pairs of like shape and size, the likest first."""
     points = np.column_stack([keys[models, layout.SHAPE], _log_radii(keys[models])])
     # A file without a unit may hold millimetres or metres, so sizes a thousandfold apart count as alike.
     phase = points[:, -1] * (2 * np.pi / np.log(1000))
     points = np.column_stack([points[:, :-1], np.cos(phase), np.sin(phase)])
-    pairs, distances = _nearest_pairs(points, radius, budget)
-    return list(
-        map(tuple, np.array(models, np.intp)[pairs[np.argsort(distances, kind="stable")[:budget]]].tolist())
-    )
+    pairs, distances = _nearest_pairs(points, _REVISED, budget)
+    return _closest(np.array(models, np.intp)[pairs], distances, budget)
+
+
+def _closest(pairs: NDArray[np.intp], distances: NDArray[np.float64], count: int) -> list[Pair]:
+    return list(map(tuple, pairs[np.argsort(distances, kind="stable")[:count]].tolist()))
 
 
 def _log_radii(keys: Keys) -> Keys:
