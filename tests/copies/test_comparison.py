@@ -101,6 +101,29 @@ def test_a_hole_wider_by_less_than_its_facets_sag_is_a_revision():
     assert kind(plate(2, 12), plate(2.02, 12)) == "revised"
 
 
+@pytest.mark.parametrize("depth", [0.002, 0.02])
+def test_a_dent_within_the_sag_is_a_revision(rng, depth):
+    ball = Geometry.from_trimesh(trimesh.creation.icosphere(2).apply_scale([20, 25, 30]))
+    dented = Geometry(ball.vertices * (1 - depth * (np.arange(162) == 50))[:, None], ball.faces)
+    assert kind(ball, dented) == kind(ball, subdivided(dented, rng)) == "revised"
+    assert kind(ball, Geometry(ball.vertices * rng.normal(1, depth, (162, 1)), ball.faces)) == "revised"
+
+
+def test_a_curve_may_start_elsewhere():
+    turned = (
+        plate(9)
+        + rod(3, 10, 32).translate((11, 7, 0))
+        - rod(9, 9, 32).rotate((0, 0, 5)).translate((11, 7, 0))
+    )
+    assert kind(plate(9), turned) == "same"
+
+
+def test_coarse_rounding_does_not_hide_a_thickness(rng):
+    thin, thick = (geometry(plate(2, thickness=each).scale([1 / 30] * 3)) for each in (2, 2.06))
+    rounded = [printed(moved(part, rng), "%.3f") for part in (thin, thin, thick)]
+    assert [kind(rounded[0], part) for part in rounded[1:]] == ["same", "revised"]
+
+
 def test_a_hexagon_is_not_a_circle():
     assert kind(plate(2, 6), plate(2, 48)) == "revised"
 

@@ -22,16 +22,14 @@ class Congruence {
     }
     static Triangle corners(const Surface& surface, std::array<int32_t, 3> at) { return {surface.points[at[0]], surface.points[at[1]], surface.points[at[2]]}; }
 
-    // A face lies on `to` if its centre and corners do. Exporters split a bent quad along either diagonal, so with
-    // as many faces in each mesh, the centre may stand off by half of the face's height if the corners are all
-    // vertices of `to`.
+    // A face lies on `to` if its centre and corners do. Exporters split a bent quad along either diagonal, so if the
+    // corners are all vertices of `to`, the centre may be half the face's height from a face within 60 degrees of it.
     bool lies_on(const Surface& from, int32_t face, const Surface& to, const Pose& pose, int32_t& hint, std::vector<bool>* done) {
         const Triangle t = from.triangle(face);
         const Point centre = pose(centroid(t));
         work -= 50;
         if (!to.passes_within(centre, tolerance, hint)) {
             if (from.height(face) < tolerance / 8) return true;  // It is a line, which welding may have dropped from `to`.
-            if (from.faces.size() != to.faces.size()) return false;
             for (Point corner : t) {
                 const Point p = pose(corner);
                 auto has_it = [&](int32_t other) {
@@ -40,7 +38,7 @@ class Congruence {
                 };
                 if (!to.any(p, tolerance, hint, has_it)) return false;
             }
-            return to.passes_within(centre, tolerance + 0.5 * from.height(face), hint);
+            return to.nearest(centre, pose.turn * from.normals[face], 0.5, tolerance + 0.5 * from.height(face)).face >= 0;
         }
         for (int i = 0; i < 3; i++) {
             if (done && (*done)[from.faces[face][i]]) continue;

@@ -122,8 +122,13 @@ inline bool same_curves(std::array<const Facets*, 2> facets, const Pose& pose, d
             if (facet.curve_radius > 0) curved += facet.area, remeshed += facet.area * share;
         }
     }
-    for (int side = 0; side < 2 && remeshed > 0.1 * curved; side++)
-        for (size_t i = 0; i < allowances[side].size(); i++) allowances[side][i] = std::max(allowances[side][i], blend(facets[side]->all[i]));
+    // Where most curves kept their facets, the rest were probably edited, as by a dent: surely so if no face was added.
+    const double edited = facets[0]->of.size() == facets[1]->of.size() ? 0 : BLEND / 2;
+    for (int side = 0; side < 2; side++)
+        for (size_t i = 0; i < allowances[side].size(); i++) {
+            double& allowance = allowances[side][i];
+            allowance = remeshed > 0.1 * curved ? std::max(allowance, blend(facets[side]->all[i])) : std::min(allowance, edited);
+        }
     for (int side = 0; side < 2; side++) {
         for (Pair pair : pairs[side])
             if (pair.gap > tolerance + std::max(allowances[side][pair.from], allowances[1 - side][pair.to])) return false;

@@ -132,14 +132,15 @@ public:
 // reach(face) is how far apart the two surfaces may lie there.
 template <class Reach>
 bool fills_a_hole(const Surface& from, const Surface& to, const Pose& pose, Reach reach) {
-    int32_t hint = 0, own = 0;
+    int32_t hint = 0;
     for (size_t face = 0; face < from.faces.size(); face++)
         for (int i = 0; i < 3; i++) {
             if (from.neighbours()[face][i] != Surface::BORDER) continue;
             const Triangle t = from.triangle(face);
             const Point along = t[(i + 1) % 3] - t[i], outwards = cross(along, from.normals[face]) * (1 / length(along));
             const Point beyond = t[i] + along * 0.5 + outwards * (3 * reach(face));
-            if (to.passes_within(pose(beyond), reach(face), hint) && !from.passes_within(beyond, 2.5 * reach(face), own)) return true;
+            if (from.passes_within(beyond, 2.5 * reach(face), hint)) continue;
+            if (to.nearest(pose(beyond), pose.turn * from.normals[face], FACING, reach(face)).face >= 0) return true;
         }
     return false;
 }

@@ -58,9 +58,11 @@ def _tolerance(first: Shape, other: Shape) -> float:
     """How far apart two surfaces may lie and be the same."""
     # A plate's least spread is half its thickness, so thicknesses 1% apart are told apart, down to a foil.
     thin = max(0.005 * first.spreads[0], _TOLERANCE / 5)
+    rounding = first.surface.rounding + other.surface.rounding
+    if (abs(first.spreads - other.spreads) > np.maximum(0.01 * first.spreads, rounding / 2)).any():
+        rounding = 0  # It cannot explain so much.
     # Three vertices fix a pose, and their rounding adds to that of the point being tested.
-    rounding = 4 * (first.surface.rounding + other.surface.rounding)
-    return float(min(min(_TOLERANCE, thin) + rounding, _MAX_TOLERANCE))
+    return float(min(min(_TOLERANCE, thin) + 4 * rounding, _MAX_TOLERANCE))
 
 
 def _ratio(first: Shape, other: Shape) -> float:
@@ -93,7 +95,14 @@ def _may_differ_by_facets(first: Shape, other: Shape, tolerance: float) -> bool:
     if gaps.max() > _MAX_FACETING or abs(first.euler - other.euler) > 0:
         return False
     finer, coarser = sorted([first.facets.most_sag, other.facets.most_sag])
-    return coarser > 0 and bool((gaps <= 0.003 * first.spreads + coarser - finer + tolerance).all())
+    if not coarser:
+        return False
+    if first.triangles == other.triangles:  # The same facets, but for where each curve starts.
+        same_area = abs(first.surface.area / other.surface.area - 1) <= 2 * tolerance
+        return same_area and bool((gaps <= 0.001 * first.spreads + tolerance).all())
+    # A stretch of 3% changes some spread by over 1.5%, and a 16-gon's are 1.3% less than its circle's.
+    allowed = np.minimum(0.003 * first.spreads + coarser - finer, 0.015 * first.spreads)
+    return bool((gaps <= allowed + tolerance).all())
 
 
 def _is_revision(first: Shape, other: Shape, pose: Reals, growth: float) -> bool:

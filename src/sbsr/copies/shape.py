@@ -21,6 +21,7 @@ class Shape:
     def __init__(self, geometry: Geometry) -> None:
         self.surface = kernels.Surface(geometry.vertices, geometry.faces)
         self.radius = self.surface.radius
+        self.triangles = len(geometry.faces)
         self.millimetres = geometry.millimetres
         variances, self.axes = np.linalg.eigh(self.surface.covariance())
         self.spreads: Reals = np.sqrt(abs(variances))
