@@ -117,3 +117,19 @@ def test_the_table_imports_neither_scipy_nor_the_kernels():
         "import sys, sbsr.copies.table; sys.exit(bool({'scipy', 'sbsr._native.copies'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_may_have_copies_misses_none_and_spares_most():
+    rng = np.random.default_rng(0)
+    singles = [geometry(parts.bracket(rng)) for _ in range(20)]
+    pairs = [
+        parts.terrain(False),
+        parts.terrain(True),
+        geometry(parts.plate(2)),
+        geometry(parts.plate(2, 48)),
+    ]
+    pairs += [box(1, 2, 3), printed(moved(box(10, 20, 30), rng), "%.6g")]
+    table = KeyTable(np.array([*map(copy_key, pairs + singles), np.full(KEY_LENGTH, np.nan, np.float32)]))
+    assert table.may_have_copies().tolist() == [True] * 6 + [False] * 21
+    assert all(len(table.copies(row)) for row in range(6))
+    assert not len(KeyTable(np.empty((0, KEY_LENGTH), np.float32)).may_have_copies())

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import sbsr
-from sbsr.cli import demo, evaluate, index, info, listing, query, serve
+from sbsr.cli import demo, duplicates, evaluate, index, info, listing, query, serve
 from sbsr.cli.terminal import legible
 
 COMMANDS = {
@@ -14,6 +14,7 @@ COMMANDS = {
     "index": index,
     "query": query,
     "list": listing,
+    "duplicates": duplicates,
     "eval": evaluate,
     "info": info,
     "serve": serve,

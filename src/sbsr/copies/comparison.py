@@ -65,16 +65,19 @@ def _tolerance(first: Shape, other: Shape) -> float:
     return float(min(min(_TOLERANCE, thin) + 4 * rounding, _MAX_TOLERANCE))
 
 
-def _ratio(first: Shape, other: Shape) -> float:
-    """The radius of `other` over that of `first`.
+def size_ratio(stored: float, first_unit: float | None, other_unit: float | None) -> float:
+    """One model's size over the first's, from the ratio of their stored numbers and their units in mm.
 
     Numbers without a unit are read as millimetres or in the other file's unit, whichever is the nearer.
     """
-    stored = other.radius / first.radius
-    physical = stored * (other.millimetres or 1) / (first.millimetres or 1)
-    if first.millimetres and other.millimetres:
+    physical = stored * (other_unit or 1) / (first_unit or 1)
+    if first_unit and other_unit:
         return physical
     return min(stored, physical, key=lambda reading: abs(np.log(reading)))
+
+
+def _ratio(first: Shape, other: Shape) -> float:
+    return size_ratio(other.radius / first.radius, first.millimetres, other.millimetres)
 
 
 def _congruence(first: Shape, other: Shape, tolerance: float) -> Reals | None:

@@ -12,6 +12,7 @@ _REACH = np.float32(
 )  # Splitting bent quads the other way moves a game model's key by up to half of this.
 _NOISE = 4e-6  # what float32 leaves of an invariant, after a scene's transforms
 _MAX_NOISE = 3e-4
+_REMESHED = 1e-3  # STEP files and their STLs differ by up to a third of this.
 
 
 class KeyTable:
@@ -37,6 +38,43 @@ class KeyTable:
         near = np.sort(near[near != position])
         return near[_are_copies(key, self._keys[near])]
 
+    def may_have_copies(self) -> NDArray[np.bool_]:
+        """False for most of the models that have no copies, and for no other. It is quicker than asking each."""
+        keys = self._keys
+        noise = np.minimum(_NOISE / 2 + 2 * keys[:, layout.ROUNDING], _MAX_NOISE)
+        shape = keys[:, layout.SHAPE][:, :8]
+        with np.errstate(divide="ignore"):
+            lengths = np.log(keys[:, [layout.CREASES, layout.SPREADS.start]]).clip(-30)
+        return (
+            _overlapping(np.zeros(len(keys)), shape, noise)
+            | _overlapping(keys[:, layout.TRIANGLES], keys[:, layout.VERTICES], noise)
+            | _overlapping(
+                keys[:, layout.PATCHES], np.hstack([lengths, shape]), np.full(len(keys), _REMESHED / 2)
+            )
+        )
+
+
+def _overlapping(
+    labels: NDArray[np.floating], points: Keys, reaches: NDArray[np.floating]
+) -> NDArray[np.bool_]:
+    """Which points may be within their summed reaches of another of the same label, on every axis.
+
+    Each axis in turn splits the sets wherever no interval spans a gap, and lone points drop out.
+    """
+    rows = np.flatnonzero(np.isfinite(points[:, 0]))
+    sets = np.unique(labels[rows], return_inverse=True)[1]
+    for axis in points.T:
+        # Invariants are far less than 100 apart, so one sort orders by set and by value. 1% allows for rounding.
+        places, reach = 100.0 * sets + axis[rows], 1.01 * reaches[rows]
+        order = np.argsort(places - reach)
+        starts = (places - reach)[order] > np.append(-np.inf, np.maximum.accumulate((places + reach)[order]))[
+            :-1
+        ]
+        sets = starts.cumsum()
+        shared = np.bincount(sets)[sets] > 1
+        rows, sets = rows[order][shared], sets[shared]
+    return np.bincount(rows, minlength=len(points)) > 0
+
 
 def _are_copies(key: Keys, others: Keys) -> NDArray[np.bool_]:
     gaps = abs(others - key)
@@ -51,10 +89,10 @@ def _are_copies(key: Keys, others: Keys) -> NDArray[np.bool_]:
     # The same faces and edges, with curves divided otherwise, as in a STEP file and its STL. A change of 3%
     # in any length fails either the bound on the spreads or that on the faceting.
     remeshed = (
-        (shape <= 1e-3)
+        (shape <= _REMESHED)
         & ~holed
-        & (gaps[:, layout.CREASES] <= 1e-3 * key[layout.CREASES])
-        & (gaps[:, layout.SPREADS] <= 1e-3 * key[layout.SPREADS]).all(1)
+        & (gaps[:, layout.CREASES] <= _REMESHED * key[layout.CREASES])
+        & (gaps[:, layout.SPREADS] <= _REMESHED * key[layout.SPREADS]).all(1)
         & (gaps[:, layout.FACETING] > 0.04 * key[layout.FACETING] + 1e-3)
     )
     # A mirror image differs in handedness by more than it does in shape.

@@ -15,6 +15,7 @@ import numpy as np
 
 from sbsr.cores import usable_cores
 from sbsr.errors import MeshError
+from sbsr.progress import Reporter
 from sbsr.search.results import Model
 
 if TYPE_CHECKING:
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 R = TypeVar("R")
-Progress = Callable[[int, int], object]
 Rotation = tuple[tuple[float, ...], ...]
 
 # A call holds all its models in memory, and should be over within a second or two.
@@ -45,8 +45,14 @@ class Duplicate(Model):
     reflected: bool = False
     """Whether it has the other hand. A revision may have."""
 
+    @property
+    def kind_label(self) -> str:
+        """Such as "same", "scaled x2" or "revised, mirrored". It is empty for a group's first."""
+        factor = f" \u00d7{self.scale:.5g}" * (self.scale != 1)
+        return (self.kind or "") + factor + ", mirrored" * (self.reflected and self.kind == "revised")
 
-def find_duplicates(catalogue: Catalogue, progress: Progress | None = None) -> list[tuple[Duplicate, ...]]:
+
+def find_duplicates(catalogue: Catalogue, progress: Reporter) -> list[tuple[Duplicate, ...]]:
     """The groups, the largest first. `progress(done, total)` is called as the work, and its total, grows."""
     from sbsr.copies import layout
     from sbsr.copies.files import Location, compare_files, read_keys
@@ -124,7 +130,7 @@ def _group(first: Model, others: list[tuple[Model, Relation]]) -> tuple[Duplicat
 class _Calls:
     """Runs lists of items through workers on all cores, and counts them for `progress`."""
 
-    def __init__(self, progress: Progress | None) -> None:
+    def __init__(self, progress: Reporter) -> None:
         self._progress = progress
         self._done = self._total = 0
 
@@ -136,8 +142,7 @@ class _Calls:
         try:
             for results in pool.map(partial(_call, function), _batches(items, triangles)):
                 self._done += len(results)
-                if self._progress:
-                    self._progress(self._done, self._total)
+                self._progress(self._done, self._total)
                 yield from results
         finally:
             pool.shutdown(wait=False, cancel_futures=True)

@@ -106,8 +106,9 @@ def _folded(
     catalogue: Catalogue, selection: Selection, ordered: Positions
 ) -> tuple[Positions, dict[int, list[int]]]:
     seen: set[int] = set()
+    likely = catalogue.copy_table.may_have_copies().tolist()
     copies = {
-        position: selection.fold(catalogue, position, seen)
+        position: selection.fold(catalogue, position, seen) if likely[position] else []
         for position in ordered.tolist()
         if position not in seen
     }

@@ -20,6 +20,7 @@ from sbsr.indexing.revisions import why_outdated
 from sbsr.inputs.sketches.photograph import Photo
 from sbsr.methods import Method, build_method
 from sbsr.methods.extensions import RouteError
+from sbsr.progress import Progress, reporting
 from sbsr.search.catalogue import Catalogue
 from sbsr.search.filters import Filter, Folders, PathLike, Size, Strings, string_set
 from sbsr.search.queries import (
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from sbsr.render.views import View
-    from sbsr.search.duplicates import Duplicate, Progress
+    from sbsr.search.duplicates import Duplicate
     from sbsr.search.listing import Order
 
 BATCH = 8
@@ -212,15 +213,16 @@ class IndexReader:
         absent = {path for path in set(catalogue.paths) if path and not os.path.isfile(path)}  # noqa: PTH113
         return [catalogue.model(position) for position, path in enumerate(catalogue.paths) if path in absent]
 
-    def duplicates(self, *, progress: Progress | None = None) -> list[tuple[Duplicate, ...]]:
+    def duplicates(self, *, progress: Progress = False) -> list[tuple[Duplicate, ...]]:
         """Groups in which each model but the first is the same as it, or scaled, mirrored or revised.
 
         Every verdict is reached on the files as they are now, so a model whose file cannot be read is left
-        out. Nothing is changed or deleted. `progress(done, total)` counts comparisons; the total may grow.
+        out. Nothing is changed or deleted. `progress` is True for a bar, or a function of (done, total).
         """
         from sbsr.search.duplicates import find_duplicates
 
-        return find_duplicates(self._catalogue, progress)
+        with reporting(progress, "comparing", "pairs") as report:
+            return find_duplicates(self._catalogue, report)
 
     def thumbnail(self, id: str) -> bytes:
         """A small picture of a model, as a WebP file."""
