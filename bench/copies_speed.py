@@ -87,7 +87,8 @@ def time_folding(index):
     for name, place in {"no copy": 7, "two copies": 3, "a tenth of the models": 0}.items():
         times = [seconds(table.copies, row) for row in range(place, 1000, 10)]
         print(f"; {1e6 * np.median(times):.0f} us for {name}", end="")
-    print()
+    share = table.may_have_copies().mean()
+    print(f"; {1e3 * seconds(table.may_have_copies):.0f} ms to find the {share:.0%} that may have any")
 
 
 def time_duplicates(index):

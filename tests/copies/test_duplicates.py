@@ -10,11 +10,12 @@ import pytest
 import trimesh
 from PIL import Image
 
-from sbsr import Index
+from sbsr import Index, MeshError
 from sbsr.cli import main
 from sbsr.copies import files
 from sbsr.gallery import draw_duplicates
 from sbsr.gallery.cards import CELL, GAP
+from sbsr.gallery.duplicates import _differences
 from sbsr.indexing import workers
 from sbsr.inputs.meshes import Geometry
 from sbsr.search import duplicates
@@ -89,11 +90,15 @@ def test_the_command(library, tmp_path, capsys):
     assert main(["duplicates", str(library.path), "--json", "--sheet", str(tmp_path / "sheet.png")]) == 0
     groups = json.loads(capsys.readouterr().out)
     lid = library.path.with_name("parts") / "lid.stl"
-    assert groups[1][1] == {"id": "parts/lid.stl", "path": str(lid), "member": None, "kind": "same"}
+    assert groups[1][1] == {"id": "lid.stl", "path": str(lid), "member": None, "kind": "same"}
     assert [[model["kind"] for model in group] for group in groups] == [[k for _, k in g] for g in EXPECTED]
     assert Image.open(tmp_path / "sheet.png").width > 7 * CELL
     assert main(["duplicates", str(library.path)]) == 0
-    assert capsys.readouterr().out.splitlines()[-1] == "2 groups: 2 same, 1 scaled, 1 mirrored, 1 revised"
+    assert (
+        capsys.readouterr()
+        .out.splitlines()[-1]
+        .startswith("2 groups: 2 same, 1 scaled, 1 mirrored, 1 revised")
+    )
 
 
 def test_the_sheet_shows_true_scale_in_one_orientation(library):
@@ -103,6 +108,12 @@ def test_the_sheet_shows_true_scale_in_one_orientation(library):
     assert scaled.any(0).sum() == pytest.approx(2 * first.any(0).sum(), rel=0.06)
     for picture in same, mirrored[:, ::-1]:
         assert (picture ^ first).sum() < 0.08 * first.sum()
+
+
+def test_long_labels_keep_what_tells_them_apart():
+    names = [f"Printer_Enclosure_Left_Bottom_{side}_Panel_Clip_x1.stl" for side in ("Front", "Rear")]
+    assert _differences(names, 14) == ["\u2026tom_Front\u2026.stl", "\u2026tom_Rear\u2026.stl"]
+    assert _differences(["bracket-1.stl", "bracket-2.stl"], 14) == ["bracket-1.stl", "bracket-2.stl"]
 
 
 def test_files_that_changed_or_went_and_models_in_memory_are_not_the_same(tmp_path, capsys):
@@ -145,7 +156,7 @@ def test_point_clouds_are_the_same_only_byte_for_byte(tmp_path, monkeypatch):
 def test_an_item_that_crashes_its_worker_costs_no_other(monkeypatch):
     def call(function, batch):
         if "bad" in batch:
-            raise workers.WorkerCrashed("it crashed")
+            raise MeshError("it crashed")
         return function(batch)
 
     monkeypatch.setattr(workers, "call", call)

@@ -31,7 +31,8 @@ def run(index: Path, sheet: Path | None, json: bool) -> int:
             say()
         kinds = Counter(model.kind for group in groups for model in group[1:])
         tally = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
-        say(f"{counted(len(groups), 'group')}: {tally}" if groups else "no duplicates")
+        summary = f"{counted(len(groups), 'group')}: {tally} (in shape; colours are not compared)"
+        say(summary if groups else "no duplicates")
     if missing := len(opened.missing()):
         warn(f"left out {counted(missing, 'model whose file is', 'models whose files are')} missing")
     if sheet and groups:

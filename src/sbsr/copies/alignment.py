@@ -17,6 +17,9 @@ _SIGNED_PERMUTATIONS = np.array(
 _SPINS = 24  # Steps of 15 degrees leave every angle within ICP's reach.
 _DEGENERATE = 0.02  # Principal spreads as close as this do not fix their axes.
 _REACH = 0.2  # how far a revision may shift the centroid, and so how far ICP looks
+_REFLECTION_COST = (
+    0.1  # twice the sampling error of a misfit, so that a symmetric part is not called mirrored
+)
 # Successive halving: (poses kept of each hand, samples, ICP steps) for each stage. The first matters only for
 # symmetric shapes, which have hundreds of starts.
 _STAGES = [(256, 24, 0), (16, 32, 1), (5, 48, 3), (2, 128, 3)]
@@ -29,12 +32,12 @@ def best_poses(fixed: Shape, moving: Shape, scale: float, floor: float) -> Reals
     for kept, count, steps in _STAGES:
         if not steps and len(poses) <= 2 * _STAGES[1][0]:
             continue
-        mirrored = np.linalg.det(poses[:, :9].reshape(-1, 3, 3)) < 0
+        mirrored = is_reflection(poses)
         poses = poses[np.where(mirrored, mirrored.cumsum(), (~mirrored).cumsum()) <= kept]
         poses, misfits = kernels.refine(
             fixed.surface, moving.samples[:count], poses, steps, _REACH, floor, False
         )
-        poses = poses[np.argsort(misfits, kind="stable")]
+        poses = poses[np.argsort(misfits + _REFLECTION_COST * is_reflection(poses), kind="stable")]
         poses = poses[_distinct(poses[:, :9], 0.05)]
     return poses
 
@@ -50,8 +53,9 @@ def turn_of(pose: Reals) -> Reals:
     return pose[:9].reshape(3, 3)
 
 
-def is_reflection(pose: Reals) -> bool:
-    return bool(np.linalg.det(turn_of(pose)) < 0)
+def is_reflection(poses: Reals) -> NDArray[np.bool_]:
+    """For one pose or for each row."""
+    return np.asarray(np.linalg.det(poses[..., :9].reshape(*poses.shape[:-1], 3, 3)) < 0)
 
 
 def _turns(fixed: Shape, moving: Shape) -> Reals:
@@ -64,7 +68,7 @@ def _turns(fixed: Shape, moving: Shape) -> Reals:
     turns = np.concatenate([ours @ _SIGNED_PERMUTATIONS @ theirs.T for ours, theirs in pairs])
     errors = np.linalg.norm(turns @ moving.covariance @ turns.mT - fixed.covariance, axis=(1, 2))
     turns = turns[errors < 2 * errors.min() + 0.03][:512]
-    return turns[_distinct(turns.reshape(-1, 9), 0.15)]
+    return np.compress(_distinct(turns.reshape(-1, 9), 0.15), turns, 0)
 
 
 def _flat_frames(shape: Shape) -> list[Reals]:
@@ -90,5 +94,4 @@ def _principal_frames(shape: Shape) -> list[Reals]:
 
 def _distinct(turns: Reals, angle: float) -> NDArray[np.bool_]:
     """Which of these flattened matrices are not within about that angle of an earlier one."""
-    firsts = (turns @ turns.T > 3 - angle**2).argmax(1)
-    return np.equal(firsts, np.arange(len(turns)))
+    return np.asarray((turns @ turns.T > 3 - angle**2).argmax(1) == np.arange(len(turns)))

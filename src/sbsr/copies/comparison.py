@@ -42,7 +42,7 @@ def compare(first: Shape, other: Shape, *, thorough: bool = True) -> Relation | 
     if _may_differ_by_facets(first, other, tolerance):
         same_size = abs(np.log(ratio)) < _MAX_FACETING
         starts = poses if poses and same_size else best_poses(first, other, 1, tolerance)
-        for start in sorted(starts, key=is_reflection):
+        for start in sorted(starts, key=lambda start: bool(is_reflection(start))):
             scaled = polished(first, other, start, tolerance, True)
             # Where few flat faces fix the scale, a coarser mesh is fitted as a smaller one.
             doubtful = same_size and abs(scaled[12] - ratio) > tolerance

@@ -18,6 +18,9 @@ class Location(NamedTuple):
     path: str
     member: str | None
 
+    def __repr__(self) -> str:
+        return f"{self.path}/{self.member}" if self.member else self.path
+
 
 def read_keys(locations: list[Location]) -> list[Keys | None]:
     """Each model's copy key, or None if it cannot be read."""

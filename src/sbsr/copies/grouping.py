@@ -46,8 +46,8 @@ def find_groups(keys: Keys, compare: Compare) -> Groups:
                 groups[first] |= {model: relation for model, relation in relations.items() if relation}
                 del groups[other]
     if len(groups) > 1:
-        pairs = map(ranked, shortlists.like_parts(keys, sorted(groups), budget))
-        pairs = [(first, other) for first, other in pairs if not groups[other]]
+        likest = map(ranked, shortlists.like_parts(keys, sorted(groups), budget))
+        pairs = [(first, other) for first, other in likest if not groups[other]]
         learn(pairs)
         _add_revisions(groups, [(*pair, relation) for pair in pairs if (relation := known[pair])])
     return {first: members for first, members in groups.items() if members}

@@ -52,4 +52,5 @@ class Shape:
         planes = planes[np.argsort(-planes[:, 3], kind="stable")[:64]]
         parallel = abs(planes[:, :3] @ planes[:, :3].T) > 0.9999
         firsts = np.unique(parallel.argmax(1))
-        return planes[firsts[np.argsort(-parallel[firsts].dot(planes[:, 3]), kind="stable")], :3]
+        normals: Reals = planes[firsts[np.argsort(-parallel[firsts].dot(planes[:, 3]), kind="stable")], :3]
+        return normals

@@ -34,12 +34,12 @@ class KeyTable:
         if len(near) > 1:
             near = near[(abs(self._keys[near, layout.SHAPE] - key[layout.SHAPE]) <= _REACH).all(1)]
         if len(near) <= 1:  # the model itself
-            return near[:0]
+            return np.empty(0, np.intp)
         near = np.sort(near[near != position])
         return near[_are_copies(key, self._keys[near])]
 
     def may_have_copies(self) -> NDArray[np.bool_]:
-        """False for most of the models that have no copies, and for no other. It is quicker than asking each."""
+        """False for most of the models that have no copies, and for no other."""
         keys = self._keys
         noise = np.minimum(_NOISE / 2 + 2 * keys[:, layout.ROUNDING], _MAX_NOISE)
         shape = keys[:, layout.SHAPE][:, :8]
@@ -64,7 +64,7 @@ def _overlapping(
     rows = np.flatnonzero(np.isfinite(points[:, 0]))
     sets = np.unique(labels[rows], return_inverse=True)[1]
     for axis in points.T:
-        # Invariants are far less than 100 apart, so one sort orders by set and by value. 1% allows for rounding.
+        # Values differ by far less than 100, so one sort orders by set and by value. 1% is for rounding.
         places, reach = 100.0 * sets + axis[rows], 1.01 * reaches[rows]
         order = np.argsort(places - reach)
         starts = (places - reach)[order] > np.append(-np.inf, np.maximum.accumulate((places + reach)[order]))[

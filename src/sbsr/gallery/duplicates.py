@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from os.path import commonprefix
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,7 +15,7 @@ from PIL import Image, ImageDraw
 
 from sbsr.cores import usable_cores
 from sbsr.errors import MeshError, UsageError
-from sbsr.gallery.cards import ACCENT, CELL, EDGE, MUTED, PAGE, corner, draw_card, label_font
+from sbsr.gallery.cards import ACCENT, CELL, EDGE, MARGIN, MUTED, PAGE, corner, draw_card, label_font
 from sbsr.gallery.labels import hit_name, places
 from sbsr.gallery.portraits import SIZE, upright_view
 from sbsr.indexing import workers
@@ -68,8 +69,9 @@ def _strip(index: Index, members: list[Duplicate], count: int) -> Image.Image:
     """A group's cards, joined to one another."""
     pictures = _pictures(members, upright_view(index, members[0]))
     cards = []
-    for model, place, picture in zip(members, places(members), pictures, strict=True):
-        card = draw_card(picture, [hit_name(model), place, model.size_label], EDGE)
+    names, folders = _differences(list(map(hit_name, members)), 14), _differences(places(members), 11)
+    for model, name, folder, picture in zip(members, names, folders, pictures, strict=True):
+        card = draw_card(picture, [name, folder, model.size_label], EDGE)
         heading = model.kind_label or f"{count:,} models" + f", {len(members)} shown" * (count > len(members))
         ImageDraw.Draw(card).text((9, 7), heading, ACCENT if model.kind else MUTED, label_font(12))
         cards.append(card)
@@ -80,13 +82,28 @@ def _strip(index: Index, members: list[Duplicate], count: int) -> Image.Image:
     return strip
 
 
+def _differences(labels: list[str], font_size: int) -> list[str]:
+    """Labels that are too long for a card lose what they all share, at their end and then at their start."""
+    if len(set(labels)) == 1:
+        return labels
+    start = len(commonprefix(labels))  # noqa: RUF071 - these are not paths
+    end = len(commonprefix([label[start:][::-1] for label in labels]))  # noqa: RUF071
+    forms = [labels]
+    if end > 6:  # Enough is left for a suffix.
+        forms.append([f"{label[:-end]}\u2026{label[-4:]}" for label in labels])
+    if start > 6:
+        forms.append([f"\u2026{label[start - 4 :]}" for label in forms[-1]])
+    length = label_font(font_size).getlength
+    return next((form for form in forms[:-1] if max(map(length, form)) <= CELL - 2 * MARGIN), forms[-1])
+
+
 def _pictures(members: list[Duplicate], view: View) -> list[Image.Image]:
     """Each at the scale at which the largest fills its picture. One that can no longer be read is blank."""
     from sbsr.copies.comparison import size_ratio
 
     portraits = {}
     for place, model in enumerate(members):
-        # A model of the other hand is seen from the mirrored direction, so its picture is the first's, flipped.
+        # A model of the other hand is seen from the mirrored side, so its picture is the first's, flipped.
         camera = (_MIRROR @ view.camera() @ _MIRROR if model.reflected else view.camera()) @ model.rotation
         with suppress(MeshError):
             portraits[place] = workers.call(_portray, model.path, model.member, View.from_camera(camera))

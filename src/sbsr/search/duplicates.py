@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -167,5 +168,8 @@ def _call(function: Callable[[list[T]], list[Any]], batch: list[T]) -> list[Any]
 
     try:
         return workers.call(function, batch)
-    except (MeshError, MemoryError):
-        return [None] if len(batch) == 1 else [result for item in batch for result in _call(function, [item])]
+    except (MeshError, MemoryError) as error:
+        if len(batch) > 1:
+            return [result for item in batch for result in _call(function, [item])]
+        logging.getLogger("sbsr.duplicates").warning("could not check %s: %s", batch[0], error)
+        return [None]
