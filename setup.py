@@ -33,5 +33,14 @@ mesh, shells, copies = (
     )
     for name in ("mesh", "shells", "copies")
 )
+mapping = Extension(
+    "sbsr._native.mapping",
+    [(NATIVE / "mapping.pyx").as_posix()],
+    depends=[(NATIVE / "mapping.hpp").as_posix()],
+    include_dirs=[str(NATIVE)],
+    extra_compile_args=FLAGS,
+    language="c++",
+)
+cython = [kernels] if sys.platform == "win32" else [kernels, mapping]  # Windows needs only Python's mmap.
 
-setup(ext_modules=[*cythonize([kernels], build_dir="build"), mesh, shells, copies])
+setup(ext_modules=[*cythonize(cython, build_dir="build"), mesh, shells, copies])

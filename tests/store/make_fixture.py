@@ -11,7 +11,8 @@ import tempfile
 from pathlib import Path
 
 from sbsr import Index, Sketch, Sketch3D
-from sbsr.store.manifest import FORMAT_VERSION, LOCK
+from sbsr.store.disks import LOCK
+from sbsr.store.manifest import FORMAT_VERSION
 from tests import toy
 from tests.indexes import write_shapes
 

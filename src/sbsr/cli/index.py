@@ -2,13 +2,13 @@
 
 import sys
 from contextlib import ExitStack
-from dataclasses import asdict
 from pathlib import Path
 
 from sbsr.cli.lines import warn_if_outdated
 from sbsr.cli.options import Option, index_argument, path
 from sbsr.cli.terminal import counted, say, warn
 from sbsr.errors import UsageError
+from sbsr.indexing.report import Report
 from sbsr.methods import DEFAULT_METHOD, METHODS, method_class
 from sbsr.search import Index
 from sbsr.store.manifest import MANIFEST
@@ -16,15 +16,16 @@ from sbsr.store.manifest import MANIFEST
 
 def configure(option: Option) -> None:
     index_argument(option)
-    option("paths", metavar="PATH", nargs="*", type=path, help="a folder, a mesh, a zip or a 3D sketch")
+    option("paths", metavar="PATH", nargs="*", type=path, help="a folder or a file (default: as before)")
+    option("--exclude", metavar="PATTERN", action="append", help="leave these out from now on, as .gitignore would")
     option("--method", help=f"{', '.join(METHODS)} or another package's (default: {DEFAULT_METHOD})")
     option("--rebuild", action="store_true", help="describe every model again, with the present recipe")
     option("--scheduler", metavar="ADDRESS", help="index on the Dask cluster at tcp://HOST:PORT")
 
 
-def run(index: Path, paths: list[Path], method: str | None, rebuild: bool, scheduler: str | None) -> int:
+def run(index: Path, paths: list[Path], exclude: list[str] | None, method: str | None, rebuild: bool, scheduler: str | None) -> int:
     """Create an index, or bring one up to date with its folders."""
-    progress, failed = sys.stderr.isatty(), False
+    progress, report, failed = sys.stderr.isatty(), None, False
     with ExitStack() as stack:
         executor = None
         if scheduler:
@@ -45,7 +46,8 @@ def run(index: Path, paths: list[Path], method: str | None, rebuild: bool, sched
             absent = paths[0] if paths else index
             raise UsageError(f"{absent}: no such file or folder; give the index first, then the models")
         try:
-            report = opened.sync(paths, executor=executor, progress=progress)
+            if paths or exclude or not rebuild:
+                report = opened.sync(paths or None, exclude=exclude, executor=executor, progress=progress)
             if rebuild:
                 rebuilt = opened.upgrade(method, executor=executor, progress=progress)
                 for failure in rebuilt.failures:
@@ -55,12 +57,24 @@ def run(index: Path, paths: list[Path], method: str | None, rebuild: bool, sched
         except KeyboardInterrupt:
             warn(f"{index}: holds {counted(len(opened), 'model')} so far; repeat the command to go on")
             raise
+    if report is None:
+        return int(failed)
+    changes = _say_report(index, opened, report)
+    if not paths and not opened.roots() and (len(opened) or not changes):
+        warn(f"{index}: it remembers no folder to look for new files in; give one: `sbsr index INDEX FOLDER`")
+    warn_if_outdated(index, opened)
+    return int(failed or bool(report.failures) or (bool(paths) and not changes))
+
+
+def _say_report(index: Path, opened: Index, report: Report) -> bool:
+    """Returns whether there was anything to count."""
     for failure in report.failures:
         warn(failure)
-    if rebuild and not paths:
-        return int(failed)
-    counts = asdict(report) | {"failed": len(report.failures), "failures": 0}
+    if report.skipped:
+        cures = {kind: f" ({cure})" for kind, cure in report.cures.items()}
+        warn("skipped " + ", ".join(f"{n:,} {kind}{cures.get(kind, '')}" for kind, n in report.skipped.items()))
+    counts = {name: getattr(report, name) for name in ("added", "updated", "moved", "removed", "unchanged")}
+    counts |= {"skipped": sum(report.skipped.values()), "failed": len(report.failures)}
     changes = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
     say(f"{index}: {counted(len(opened), 'model')} ({changes or 'no model files found'})")
-    warn_if_outdated(index, opened)
-    return int(failed or bool(report.failures) or not changes)
+    return bool(changes)

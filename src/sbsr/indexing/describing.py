@@ -31,7 +31,7 @@ from sbsr.inputs.meshes import (
 from sbsr.inputs.meshes.files import read_part
 from sbsr.methods.contract import Method
 from sbsr.methods.extensions import Downloading
-from sbsr.store.records import Stamp
+from sbsr.store.stamps import Stamp
 
 __all__ = ["Job", "Outcome", "Result", "Transient", "broadcast", "call_on_model", "run_jobs"]
 

@@ -1,39 +1,77 @@
-"""Telling whether a file has changed: by size and time, and by content."""
+"""Telling whether a file has changed: by its size and times, and by content."""
 
+# ruff: noqa: PTH - pathlib is ten times slower, and these run for each file
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
-from pathlib import Path
 
-from xxhash import xxh3_128
+from xxhash import xxh3_64_intdigest
 
-from sbsr.inputs.meshes import FileEntry
-from sbsr.store.records import Stamp
+from sbsr.inputs.meshes import FileEntry, companions
+from sbsr.store.stamps import Companion, Stamp, digest_of
+
+SAMPLE_BYTES = 4096
+"""One block of a disk."""
 
 
-def take_stamp(file: FileEntry, companions: Iterable[str], volume: str) -> Stamp:
+def take_stamp(
+    file: FileEntry, names: Iterable[str], volume: str, check: Callable[[], object] = lambda: None
+) -> Stamp:
     """Hash a file and its companions. Times are taken first, so that an edit meanwhile shows next time."""
-    states = tuple(_state(file, name) for name in companions)
-    digest = xxh3_128()
-    for path in [Path(file.path), *(Path(file.path).parent / name for name, _, _ in states)]:
-        with path.open("rb") as stream:
-            while block := stream.read(2**18):
-                digest.update(block)
-    return Stamp(file.size, file.mtime_ns, digest.hexdigest(), volume, states)
+    states = companion_states(file.path, names)
+    digest = digest_of(file.path, (state[0] for state in states), check)
+    return Stamp(file.size, file.mtime_ns, digest, volume, states, (), file.ctime_ns, file.inode)
+
+
+def sample_digest(file: FileEntry) -> int:
+    """Of one block from the middle. It tells most files of one size apart without reading them through."""
+    with open(file.path, "rb", buffering=0) as stream:
+        stream.seek(max(0, file.size - SAMPLE_BYTES) // 2)
+        return xxh3_64_intdigest(stream.read(SAMPLE_BYTES))
 
 
 def looks_unchanged(file: FileEntry, stamp: Stamp) -> bool:
+    """The inode does not count, since FAT and many network disks number their files anew at each mount."""
+    return file.state[:3] == stamp.state[:3] and companions_unchanged(file.path, stamp.companions)
+
+
+def companion_names(path: str) -> list[str]:
+    """Of the files that this one refers to, present or not."""
+    return [os.path.relpath(other, os.path.dirname(path)) for other in companions(path)]
+
+
+def companion_states(path: str, names: Iterable[str]) -> tuple[Companion, ...]:
+    return tuple(_companion_state(os.path.dirname(path), name) for name in names)
+
+
+def companions_unchanged(path: str, states: tuple[Companion, ...]) -> bool:
+    return not states or companion_states(path, (state[0] for state in states)) == states
+
+
+def _companion_state(folder: str, name: str) -> Companion:
     try:
-        return (file.size, file.mtime_ns) == (stamp.size, stamp.mtime_ns) and all(
-            _state(file, state[0]) == state for state in stamp.companions
-        )
+        status = os.stat(os.path.join(folder, name))
+    except (OSError, ValueError):
+        return name, -1, 0, 0
+    return name, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def identity(path: str) -> tuple[int, int] | None:
+    """The same for every spelling of a path. None if nothing is there, or its disk has no inodes."""
+    try:
+        status = os.stat(path)
     except OSError:
-        return False
+        return None
+    return (status.st_dev, status.st_ino) if status.st_ino else None
 
 
-def _state(file: FileEntry, name: str) -> tuple[str, int, int]:
-    status = (Path(file.path).parent / name).stat()
-    return name, status.st_size, status.st_mtime_ns
+def is_gone(path: str) -> bool:
+    """False where that cannot be told, as in a folder that may not be read."""
+    try:
+        os.stat(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
 
 
 class Volumes:
@@ -42,18 +80,20 @@ class Volumes:
     def __init__(self) -> None:
         self._device = cache(_device)
 
-    def begins_at(self, folder: str) -> bool:
-        parent = os.path.dirname(folder)  # noqa: PTH120
-        return parent == folder or self._device(folder) not in (None, self._device(parent))
+    def is_mounted(self, volume: str) -> bool:
+        """A volume that is not known counts as mounted."""
+        parent = os.path.dirname(volume)
+        above = None if parent == volume else self._device(parent)
+        return not volume or self._device(volume) not in (None, above)
 
     def holding(self, path: str) -> str:
-        while not self.begins_at(path := os.path.dirname(path)):  # noqa: PTH120
-            pass
-        return path
+        while (folder := os.path.dirname(path)) != path and not self.is_mounted(folder):
+            path = folder
+        return folder
 
 
 def _device(folder: str) -> int | None:
     try:
-        return Path(folder).stat().st_dev
+        return os.stat(folder).st_dev
     except OSError:
         return None

@@ -8,7 +8,7 @@ from sbsr.indexing.analysis import Analysis, Shape
 from sbsr.indexing.zips import zip_parts
 from sbsr.inputs.meshes import FileEntry, SkippedError
 from sbsr.inputs.meshes.suffixes import is_archive_name
-from sbsr.store.records import Stamp
+from sbsr.store.stamps import Stamp
 
 Result: TypeAlias = Analysis | SkippedError | str
 """A model's analysis, or why there is none. A `Transient` cause may pass; any other is the file's own."""

@@ -4,154 +4,182 @@ The new segments are committed to a shadow index as they are made, so an interru
 readers see the old index until one commit switches over.
 """
 
-import time
 from collections import deque
-from collections.abc import Mapping
-from concurrent.futures import Executor
-from contextlib import closing, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from sbsr.cores import usable_cores
 from sbsr.errors import UsageError
+from sbsr.indexing import zips
 from sbsr.indexing.analysis import Analysis
-from sbsr.indexing.describing import Job, Result
+from sbsr.indexing.fingerprints import looks_unchanged
+from sbsr.indexing.jobs import Job, Outcome, Result
 from sbsr.indexing.report import Failure, Report
 from sbsr.indexing.revisions import revisions
-from sbsr.indexing.scheduling import outcomes
-from sbsr.indexing.updating import COMMIT_SECONDS, whole_files
+from sbsr.indexing.sharing import content_key
+from sbsr.indexing.tasks import Control, Task, run_tasks
 from sbsr.inputs.meshes import FileEntry
 from sbsr.methods.contract import Method
-from sbsr.progress import reporting
 from sbsr.store.codec import same_method
-from sbsr.store.records import WHOLE, Record
+from sbsr.store.records import Record
+from sbsr.store.stamps import WHOLE
 from sbsr.store.writer import Writer
 
 MISSING = "the file is missing; a scan describes it again once it is back"
-LOST = "the file no longer holds this model; scan its folder again"
+UNREAD = "it could not be read; the next scan tries again"
+FEWEST_MEMBERS = 8
+"""In one job. Each job opens the file anew, which for a plate means parsing all of it."""
 
 
-def rebuild(
-    writer: Writer[Method[Any]], method: Method[Any], executor: Executor | None, progress: bool
-) -> Report:
+def rebuild(writer: Writer[Method[Any]], method: Method[Any], control: Control) -> Report:
     """A model that cannot be read stays, with its old signatures if the new method can use them."""
     records = list(writer.snapshot.records())
-    files = _files(records)
+    files = {}
+    for path in filter(None, dict.fromkeys(record.path for record in records)):
+        if control.cancelled():
+            return Report(cancelled=True)
+        with suppress(OSError):
+            files[path] = FileEntry.of(path, Path(path).stat())
     compatible = same_method(writer.snapshot.method, method)
     if not compatible:
         _refuse_to_lose(records, files)
-    run = _Rebuild(writer, writer.shadow(method, revisions(method)), records, compatible)
-    jobs = [Job(files[path], path) for path in run.paths_to_read() if path in files]
-    try:
-        with (
-            reporting(progress, "Rebuilding") as show,
-            closing(outcomes(method, jobs, executor, show)) as done,
-        ):
-            for job, outcome in filter(None, whole_files(done)):
-                run.store_until(job.name, outcome.results, files)
-        run.store_until(None, {}, files)
-    finally:
-        run.shadow.commit()
-    return run.finish()
+    run = _Rebuild(writer, writer.shadow(method, revisions(method)), records, files, compatible)
+    return run.run(control)
 
 
 class _Rebuild:
+    """In the shadow, a model lists its own member as absent if it could not be described."""
+
     def __init__(
         self,
         writer: Writer[Method[Any]],
         shadow: Writer[Method[Any]],
         records: list[Record],
+        files: Mapping[str, FileEntry],
         compatible: bool,
     ) -> None:
-        self.writer, self.shadow, self._records, self._compatible = writer, shadow, records, compatible
-        self._failures: list[Failure] = []
-        self._committed_at = time.monotonic()
-        self._waiting = deque(self._resume())
-        self._results: dict[str, Mapping[str | None, Result]] = {}
-        self._last = {record.path: record.id for record in self._waiting}
+        self._writer, self._shadow, self._files, self._compatible = writer, shadow, files, compatible
+        self._records = {record.id: record for record in records}
+        self._causes: dict[str, str] = {}
+        self._waiting = deque(self._resume(records))
 
-    def paths_to_read(self) -> list[str]:
-        return [path for path in self._last if path]
+    def run(self, control: Control) -> Report:
+        run_tasks(deque(self._tasks()), self._shadow, control, self._store)
+        self._shadow.commit()
+        if self._waiting:
+            return Report(updated=self._shadow.snapshot.count, cancelled=True)
+        failures = []
+        for stored in self._shadow.snapshot.records():
+            record, failed = self._records[stored.id], bool(stored.stamp and stored.stamp.absent)
+            if record.path and record.stamp:
+                own = {record.member or WHOLE}
+                absent = {*record.stamp.absent} | own if failed else {*record.stamp.absent}
+                if failed:
+                    cause = self._causes.get(record.id, UNREAD if record.path in self._files else MISSING)
+                    failures.append(Failure(Path(record.path), record.member, cause))
+                elif not self._is_unchanged(record):  # It shows other content than its digest says.
+                    absent |= own
+                elif record.member is None or WHOLE not in absent:
+                    absent -= own
+                record = record._replace(stamp=record.stamp._replace(absent=tuple(sorted(absent))))
+            if record[:-1] != stored[:-1]:  # It may also have been moved or tagged since an earlier run.
+                self._shadow.amend(record._replace(columns=stored.columns))
+        self._writer.promote(self._shadow)
+        kept = sum(record.path is None for record in self._records.values())
+        updated = len(self._records) - kept - len(failures)
+        return Report(updated=updated, unchanged=kept, failures=tuple(failures))
 
-    def store_until(
-        self, path: str | None, results: Mapping[str | None, Result], files: Mapping[str, FileEntry]
-    ) -> None:
-        """Take in one file's results, and store models in order as far as their files have been read."""
-        if path:
-            self._results[path] = results
-        while self._waiting:
-            record = self._waiting[0]
-            if record.path in files and record.path not in self._results:
-                break
-            found = self._results.get(record.path or "", {None: MISSING})
-            whole = found.get(None)
-            self._store(
-                self._waiting.popleft(), found.get(record.member, whole if isinstance(whole, str) else LOST)
-            )
-            if self._last[record.path] == record.id:
-                self._results.pop(record.path or "", None)
-            full = self.shadow.staged >= self.shadow.snapshot.method.segment_rows
-            if full or time.monotonic() - self._committed_at >= COMMIT_SECONDS:
-                self.shadow.commit()
-                self._committed_at = time.monotonic()
-
-    def finish(self) -> Report:
-        """Bring the shadow's records up to date, and have the next scan read the files that failed."""
-        failed = {str(failure.path) for failure in self._failures}
-        for record, stored in zip(self._records, self.shadow.snapshot.records(), strict=True):
-            if record.stamp and record.path in failed:
-                record = record._replace(stamp=record.stamp._replace(absent=(WHOLE,)))
-            if record._replace(columns={}) != stored._replace(columns={}):
-                self.shadow.amend(record._replace(columns=stored.columns))
-        self.writer.promote(self.shadow)
-        kept = sum(record.path is None for record in self._records)
-        updated = len(self._records) - kept - len(self._failures)
-        return Report(updated=updated, unchanged=kept, failures=tuple(self._failures))
-
-    def _resume(self) -> list[Record]:
+    def _resume(self, records: list[Record]) -> list[Record]:
         """Keep what an earlier run made of unchanged files, as far as it is in order. Returns the rest."""
-        earlier = {record.id: record for record in self.shadow.snapshot.records()}
+        earlier = {record.id: record for record in self._shadow.snapshot.records()}
         order = {id: place for place, id in enumerate(earlier)}
         done, place = 0, -1
-        for record in self._records:
-            if order.get(record.id, -1) <= place or not _same_content(record, earlier[record.id]):
+        for record in records:
+            if order.get(record.id, -1) <= place or not self._is_done(record, earlier[record.id]):
                 break
             done, place = done + 1, order[record.id]
-            if (stamp := earlier.pop(record.id).stamp) and WHOLE in stamp.absent and record.path:
-                self._failures.append(Failure(Path(record.path), record.member, "it could not be read"))
+            del earlier[record.id]
         for id in earlier:
-            self.shadow.delete(id)
-        return self._records[done:]
+            self._shadow.delete(id)
+        return records[done:]
 
-    def _store(self, record: Record, result: Result) -> None:
-        if isinstance(result, Analysis) and result.entry:
-            stamp = record.stamp and record.stamp._replace(absent=())
-            self.shadow.put(record._replace(stamp=stamp, columns=result.facts), result.entry)
+    def _is_done(self, record: Record, stored: Record) -> bool:
+        if record.stamp and stored.stamp:
+            return (record.member, record.stamp.digest) == (stored.member, stored.stamp.digest)
+        if record.stamp or stored.stamp:
+            return False
+        one, other = (_content(writer, record.id) for writer in (self._writer, self._shadow))
+        return one == other
+
+    def _tasks(self) -> Iterator[Task]:
+        """Members are asked for by name, since reading a whole file may name them in a newer way."""
+        first: dict[tuple[Any, ...], str] = {}
+        for path, group in groupby(list(self._waiting), lambda record: record.path):
+            for records in _runs(list(group)):
+                ids, members = tuple(r.id for r in records), tuple(dict.fromkeys(r.member for r in records))
+                if path is None or path not in self._files:
+                    yield Task(Job(b"", ""), ids, original={})
+                    continue
+                original = None
+                if all(map(self._is_unchanged, records)):
+                    keys = {(*content_key(path, r.stamp), r.member): r for r in records if r.stamp}
+                    if keys.keys() <= first.keys():
+                        original = {record.member: first[key] for key, record in keys.items()}
+                    for key, record in keys.items():
+                        first.setdefault(key, record.id)
+                yield Task(Job(self._files[path], ids[0], members=members), ids, original=original)
+
+    def _is_unchanged(self, record: Record) -> bool:
+        file, stamp = self._files.get(record.path or ""), record.stamp
+        if not file or not stamp:
+            return False
+        return looks_unchanged(file, stamp) if stamp.ctime_ns else file.state[:2] == stamp.state[:2]
+
+    def _store(self, task: Task, job: Job, outcome: Outcome | None) -> None:
+        if task.old[0] != self._waiting[0].id:  # A cancellation has left a gap before it.
             return
-        place = self.writer.snapshot.find(record.id)
-        assert place
-        (entry,) = self.writer.snapshot.segments[place[0]].entries([place[1]])
-        if record.path and record.stamp:
-            self._failures.append(Failure(Path(record.path), record.member, str(result)))
-            record = record._replace(stamp=record.stamp._replace(absent=(WHOLE,)))
-        self.shadow.put(record, entry if self._compatible else entry._replace(signatures=()))
+        for _ in task.old:
+            record = self._waiting.popleft()
+            result = self._result(task, outcome, record.member)
+            failed = (record.member or WHOLE,) if not isinstance(result, Analysis) else ()
+            record = record._replace(stamp=record.stamp and record.stamp._replace(absent=failed))
+            if isinstance(result, Analysis) and result.entry:
+                self._shadow.put(record._replace(columns=result.facts), result.entry)
+                continue
+            self._causes[record.id] = str(result)
+            model = self._writer.model(record.id)
+            assert model
+            self._shadow.put(record, model[1] if self._compatible else model[1]._replace(signatures=()))
+
+    def _result(self, task: Task, outcome: Outcome | None, member: str | None) -> Result:
+        if outcome:
+            whole = outcome.results.get(None)
+            return outcome.results.get(member, whole if isinstance(whole, str) else UNREAD)
+        model = self._shadow.model(task.original[member]) if task.original else None
+        if not model:
+            return MISSING
+        record, entry = model
+        failed = record.stamp and record.stamp.absent
+        return self._causes[record.id] if failed else Analysis(entry, record.columns)
 
 
-def _same_content(one: Record, other: Record) -> bool:
-    """A model from memory has no digest, so its facts stand in."""
-    if one.stamp and other.stamp:
-        return (one.member, one.stamp.digest) == (other.member, other.stamp.digest)
-    facts = [{name: value.tobytes() for name, value in record.columns.items()} for record in (one, other)]
-    return one.stamp == other.stamp and facts[0] == facts[1]
+def _runs(records: list[Record]) -> Iterator[list[Record]]:
+    """Share out the models of one file. Any archive but a zip is unpacked from its start for each run."""
+    is_zip = (records[0].path or "").lower().endswith(".zip")
+    most = zips.MOST_PARTS if is_zip or not records[0].path else max(zips.FEWEST_PARTS, usable_cores())
+    each = max(FEWEST_MEMBERS, -(-len(records) // most))
+    return (records[start : start + each] for start in range(0, len(records), each))
 
 
-def _files(records: list[Record]) -> dict[str, FileEntry]:
-    """Those of the models' files that are there."""
-    files = {}
-    for path in filter(None, dict.fromkeys(record.path for record in records)):
-        with suppress(OSError):
-            status = Path(path).stat()
-            files[path] = FileEntry(path, status.st_size, status.st_mtime_ns)
-    return files
+def _content(writer: Writer[Any], id: str) -> list[Any]:
+    """A model from memory has no digest, so its stored bytes stand in."""
+    model = writer.model(id)
+    assert model
+    arrays = [model[0].columns, *model[1].signatures]
+    return [model[1].thumbnail, *({name: array.tobytes() for name, array in each.items()} for each in arrays)]
 
 
 def _refuse_to_lose(records: list[Record], files: Mapping[str, FileEntry]) -> None:
@@ -164,5 +192,5 @@ def _refuse_to_lose(records: list[Record], files: Mapping[str, FileEntry]) -> No
     if 2 * len(missing) > len(records):
         raise UsageError(
             f"{missing[0]}: most of the models' files are missing, as if their disk were not mounted;"
-            " mount it, or remove those models"
+            " mount it, or drop them with `sbsr remove --missing`"
         )

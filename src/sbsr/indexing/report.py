@@ -1,6 +1,6 @@
-"""What an `add` or a `sync` did."""
+"""What an `add`, a `sync` or an `upgrade` did."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -9,7 +9,7 @@ class Failure:
     """A file, a folder or a member of a file that could not be indexed."""
 
     path: Path | None
-    """None for a mesh that was given in memory."""
+    """None for a model that was given in memory. Its id is then in `member`."""
     member: str | None
     cause: str
     """What is wrong and what to do, without the file's name."""
@@ -20,7 +20,7 @@ class Failure:
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """Counts of models, and all that failed."""
+    """Counts of models, and all that failed or was skipped."""
 
     added: int = 0
     updated: int = 0
@@ -28,3 +28,8 @@ class Report:
     removed: int = 0
     unchanged: int = 0
     failures: tuple[Failure, ...] = ()
+    skipped: dict[str, int] = field(default_factory=dict, hash=False)
+    """By type, the files that look like models, but hold none or are in a format that is not read."""
+    cures: dict[str, str] = field(default_factory=dict, hash=False)
+    """For some of those types, how to have such files indexed."""
+    cancelled: bool = False

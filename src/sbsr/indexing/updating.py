@@ -1,151 +1,114 @@
-"""Carrying out a plan: giving models their ids, and committing them every few seconds."""
+"""One `add` or `sync`: survey the disk, follow moves, plan the work, and store its outcomes."""
 
-import time
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from concurrent.futures import Executor
-from contextlib import closing
-from pathlib import Path
+from collections import defaultdict, deque
+from contextlib import suppress
 from typing import Any
 
-from sbsr.indexing.analysis import Shape
-from sbsr.indexing.describing import Job, Outcome
-from sbsr.indexing.planning import Plan, make_plan, model_id
-from sbsr.indexing.report import Failure, Report
-from sbsr.indexing.scheduling import outcomes
-from sbsr.inputs.meshes import FileEntry
-from sbsr.progress import reporting
-from sbsr.store.records import WHOLE, Record
+from sbsr.errors import MeshError
+from sbsr.indexing.inventory import Inventory
+from sbsr.indexing.jobs import Job
+from sbsr.indexing.moving import follow_moves
+from sbsr.indexing.planning import Planner
+from sbsr.indexing.problems import ProblemLog
+from sbsr.indexing.report import Report
+from sbsr.indexing.roots import Roots, lineage
+from sbsr.indexing.sharing import share_work
+from sbsr.indexing.sources import Request, in_memory
+from sbsr.indexing.storing import Storer
+from sbsr.indexing.surveying import UNPLUGGED, Survey
+from sbsr.indexing.tasks import Control, Task, run_tasks
+from sbsr.store.problems import Problem
 from sbsr.store.writer import Writer
 
-COMMIT_SECONDS = 5.0
+
+class _Cancelled(Exception):
+    """Ends the walking and hashing, wherever they are."""
 
 
-def update(
-    writer: Writer[Any],
-    source: Sequence[str] | Shape,
-    *,
-    id: str | None,
-    prune: bool,
-    executor: Executor | None,
-    progress: bool,
-) -> Report:
-    """Index the paths, or the one shape called `id`. With `prune`, drop what has gone from the paths."""
-    if isinstance(source, Sequence):
-        plan = make_plan(writer.snapshot.records(), source, id)
-    else:
-        assert id is not None
-        plan = Plan({}, [Job(source, id)])
-    run = _Update(writer, plan, named=id is not None)
-    for record in plan.amended:
+def update(writer: Writer[Any], request: Request, control: Control) -> Report:
+    def check() -> None:
+        if control.cancelled():
+            raise _Cancelled
+
+    log = ProblemLog(writer)
+    reads_files = request.paths != [] or any(isinstance(each, str) for each in request.named.values())
+    inventory = Inventory(writer.snapshot.segments if reads_files else [])
+    inventory.unsettle(inventory.paths if request.tags is not None else writer.problems)
+    survey = Survey(inventory, Roots(writer.roots, inventory), check)
+    try:
+        named = _look(survey, request, log)
+        moved = set() if request.named else follow_moves(survey)
+    except _Cancelled:
+        return Report(cancelled=True)
+    writer.roots = sorted(survey.roots.by_path.values())
+    _note_absences(writer, survey, log)
+    gone = [record.id for path in survey.missing for record in inventory.records(path)] if request.prune else []
+
+    planner, tasks = Planner(survey, log, request.tags, moved), deque[Task]()
+    with suppress(_Cancelled):  # The moves, tags and times that have been noted are kept.
+        if request.named:
+            _plan_named(planner, request, named)
+        else:
+            for found in survey.found.values():
+                planner.plan(found)
+        tasks = share_work(planner.tasks, survey, inventory)
+    storer = Storer(writer, log, request.tags, planner.remembered, {task.follows for task in tasks})
+    for record in inventory.amended.values():
         writer.amend(record)
-    for gone in plan.gone if prune else ():
-        run.delete(gone)
-    run.commit()
-    if plan.jobs:
-        jobs, plan.jobs = iter(plan.jobs), []  # So that each is freed once it is done.
-        with (
-            reporting(progress, "Indexing") as show,
-            closing(outcomes(writer.snapshot.method, jobs, executor, show)) as parts,
-        ):
-            finished = whole_files(parts)
-            while True:
-                try:
-                    item = next(finished)
-                except StopIteration:
-                    break
-                except BaseException:  # Ctrl-C, nearly always: keep the files that are done.
-                    run.commit()
-                    raise
-                if item:
-                    run.store(*item)
-                if run.is_due():
-                    run.commit()
-    return Report(**run.counts, moved=plan.moved, unchanged=plan.unchanged, failures=tuple(plan.failures))
+    for id in gone:
+        storer.delete(id)
+    counts, retagged = {"moved": planner.moved, "unchanged": planner.unchanged}, planner.retagged
+    del planner, survey, inventory  # They hold every path, and the work may take hours.
+
+    if tasks and not request.one_commit:
+        writer.commit()
+    run_tasks(tasks, writer, control, storer.store, request.one_commit)
+    if postponed := deque(storer.postponed):
+        run_tasks(postponed, writer, control._replace(progress=lambda *_: None), storer.store, request.one_commit)
+    return log.report(
+        **counts,
+        added=len(storer.added),
+        updated=len(storer.updated | retagged),
+        removed=storer.removed,
+        cancelled=control.cancelled(),
+    )
 
 
-def whole_files(parts: Iterable[tuple[Job, Outcome] | None]) -> Iterator[tuple[Job, Outcome] | None]:
-    whole = None
-    for item in parts:
-        if item:
-            whole = whole or Outcome(item[1].stamp)
-            whole.results |= {
-                k: str(v) if isinstance(v, Exception) else v for k, v in item[1].results.items()
-            }
-            item, whole = (None, whole) if item[0].continued else ((item[0], whole), None)
-        yield item
+def _look(survey: Survey, request: Request, log: ProblemLog) -> dict[str, str]:
+    """Returns the path of each file that the caller has given an id, if it is there."""
+    if request.paths is None:
+        survey.scan_remembered(request.exclude)
+    else:
+        survey.scan(request.paths, request.exclude)
+    files = ((id, survey.look_at(path)) for id, path in request.named.items() if isinstance(path, str))
+    named = {id: found.file.path for id, found in files if found}
+    if not request.prune:
+        for path in survey.deleted_by_name:
+            log.tell(path, [Problem(None, "No such file or directory; a sync drops its models")])
+    return named
 
 
-def remove(writer: Writer[Any], ids: Collection[str]) -> None:
-    """Delete models. The other models of their files note it, so that a later `add` restores them."""
-    snapshot = writer.snapshot
-    members: dict[str, list[str]] = {}
-    for number, row in filter(None, map(snapshot.find, ids)):
-        _, path, member = snapshot.segments[number].records.naming(row)
-        if path:
-            members.setdefault(path, []).append(member or WHOLE)
-    for segment in snapshot.segments if members else ():
-        if not members.keys().isdisjoint(segment.records.column("path")):
-            for record in segment.records.decode():
-                if record.stamp and record.path in members:
-                    absent = tuple(sorted({*record.stamp.absent, *members[record.path]}))
-                    writer.amend(record._replace(stamp=record.stamp._replace(absent=absent)))
-    for id in ids:
-        writer.delete(id)
+def _note_absences(writer: Writer[Any], survey: Survey, log: ProblemLog) -> None:
+    """Report the folders that could not be seen, and forget the problems of files that have gone."""
+    for path, cause in (dict.fromkeys(survey.held.values(), UNPLUGGED) | survey.failures).items():
+        log.tell(path, [Problem(None, cause)])
+    seen = {*survey.walked, *survey.left}
+    for path in [path for path in writer.problems if path not in survey.found]:
+        if not seen.isdisjoint(lineage(path)) or path in survey.missing:
+            log.forget(path)
 
 
-class _Update:
-    def __init__(self, writer: Writer[Any], plan: Plan, *, named: bool) -> None:
-        self.writer, self.plan, self.named = writer, plan, named
-        self.counts = Counter(added=0, updated=0, removed=0)
-        self._staged_ids: set[str] = set()
-        self._copies: Counter[str] = Counter()
-        self._committed_at = time.monotonic()
-
-    def is_due(self) -> bool:
-        full = self.writer.staged >= self.writer.snapshot.method.segment_rows
-        return full or time.monotonic() - self._committed_at >= COMMIT_SECONDS
-
-    def commit(self) -> None:
-        self.writer.commit()
-        self._staged_ids.clear()
-        self._committed_at = time.monotonic()
-
-    def delete(self, id: str) -> None:
-        self.writer.delete(id)
-        self.counts["removed"] += 1
-
-    def store(self, job: Job, outcome: Outcome) -> None:
-        """Stage all the models of one file, so that they are committed together."""
-        path = job.source.path if isinstance(job.source, FileEntry) else None
-        causes = {member: cause for member, cause in outcome.results.items() if isinstance(cause, str)}
-        for member, cause in causes.items():
-            self.plan.failures.append(Failure(Path(path) if path else None, member, cause))
-        if len(causes) == len(outcome.results):
-            return  # What the index has of this file stays, and the file is tried again next time.
-        old = {record.member: record for record in self.plan.known.get(path or "", ())}
-        stamp = next(iter(old.values())).stamp if job.members else outcome.stamp
-        stamp = stamp and stamp._replace(absent=tuple(member or WHOLE for member in causes))
-        partial = bool(job.members) or None in causes
-        for member, record in old.items():
-            if member in causes or (partial and member not in outcome.results):
-                self.writer.amend(record._replace(stamp=stamp))
-            elif member not in outcome.results:
-                self.delete(record.id)
-            elif self.named:
-                self.writer.delete(record.id)
-        for member, analysis in outcome.results.items():
-            if not isinstance(analysis, str) and analysis.entry:
-                id = model_id(job.name, member)
-                if not self.named:
-                    id = old[member].id if member in old else self._unique(id)
-                self.counts["updated" if member in old or self.writer.snapshot.find(id) else "added"] += 1
-                self._staged_ids.add(id)
-                self.writer.put(Record(id, path, member, stamp, columns=analysis.facts), analysis.entry)
-
-    def _unique(self, wanted: str) -> str:
-        id = wanted
-        while id in self._staged_ids or self.writer.snapshot.find(id):
-            self._copies[wanted] += 1
-            id = f"{wanted} ({self._copies[wanted] + 1})"
-        return id
+def _plan_named(planner: Planner, request: Request, paths: dict[str, str]) -> None:
+    """In the caller's order. A file that has several ids is read once."""
+    names = defaultdict(list)
+    for id, path in paths.items():
+        names[path].append(id)
+    for id, source in request.named.items():
+        planner.survey.check()
+        if id in paths and paths[id] in names:
+            planner.plan(planner.survey.found[paths[id]], names.pop(paths[id]))
+        elif not isinstance(source, str):
+            try:
+                planner.tasks.append(Task(Job(in_memory(source), id), names=(id,)))
+            except MeshError as error:
+                planner.log.tell(None, [Problem(id, str(error))])

@@ -4,28 +4,44 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterable, Iterator
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias
 
-from sbsr.errors import UsageError
+from sbsr.errors import StoreError, UsageError
 from sbsr.indexing.revisions import revisions
 from sbsr.methods import DEFAULT_METHOD, Method, build_method, method_class, register_method
 from sbsr.search.catalogue import Catalogue
-from sbsr.search.filters import PathLike, Strings, string_set
-from sbsr.search.queries import as_geometry
+from sbsr.search.filters import Filter, Folders, PathLike, Strings
 from sbsr.search.reader import IndexReader
+from sbsr.search.results import Model
+from sbsr.store.manifest import MANIFEST
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from numpy.typing import ArrayLike
     from trimesh import Scene, Trimesh
 
-    from sbsr.indexing.analysis import Shape
     from sbsr.indexing.report import Report
+    from sbsr.indexing.tasks import Control
     from sbsr.inputs.air import Sketch3D
+    from sbsr.progress import Progress
     from sbsr.store.writer import Writer
+
+    Source: TypeAlias = PathLike | bytes | Trimesh | Scene | tuple[ArrayLike, ArrayLike] | Sketch3D
+
+POLL_SECONDS = 0.1
+"""How often a change that waits for its turn looks whether it has been cancelled."""
+CLOSE_SECONDS = 5.0
+"""How long `close` waits for a change to end. Its `progress` may be waiting for the closing thread."""
+
+
+class Event(Protocol):
+    def is_set(self) -> bool: ...
 
 
 class Index(IndexReader):
@@ -36,7 +52,9 @@ class Index(IndexReader):
 
     def __init__(self, path: PathLike) -> None:
         super().__init__(path)
-        self._changing = threading.Lock()
+        self._changing = threading.RLock()
+        self._closing = False
+        _indexes.add(self)
 
     @classmethod
     def create(cls, path: PathLike, method: str | Method[Any] = DEFAULT_METHOD) -> Self:
@@ -48,52 +66,84 @@ class Index(IndexReader):
         return cls(path)
 
     @classmethod
-    def open(cls, path: PathLike) -> Self:
-        """Map an index into memory. Raises StoreError if it is missing, damaged or too new."""
+    def open(cls, path: PathLike, *, create: bool = False) -> Self:
+        """Map an index into memory. Raises StoreError if it is damaged, too new, or missing and not made."""
+        if create and not Path(path, MANIFEST).exists():
+            try:
+                return cls.create(path)
+            except StoreError:
+                if not Path(path, MANIFEST).exists():  # Or else another program has just made it.
+                    raise
         return cls(path)
 
     def add(
         self,
-        source: PathLike | Iterable[PathLike] | Trimesh | Scene | Sketch3D,
+        source: Source | Iterable[PathLike] | Mapping[str, Source],
         *,
         id: str | None = None,
+        tags: Strings | None = None,
+        exclude: Strings | None = None,
         executor: Executor | None = None,
-        progress: bool = False,
+        progress: Progress = False,
+        cancel: Event | None = None,
     ) -> Report:
         """Index new and changed files, and follow moved ones. Models whose files have gone stay.
 
-        `source` is one or more folders, files or zips, or a model in memory, which needs an `id`. A model
-        that already has that `id` is replaced. What cannot be read is listed in the report.
+        `source` is one or more folders, files or archives; or one model with an `id`; or a mapping from ids
+        to models, which is one commit. A model that already has such an id is replaced. `tags` replace
+        those of all these models. `exclude` adds patterns, as in .gitignore, to those that the folders have.
+        `progress` is True for a bar, or a function of (done, total). Once `cancel` is set, the call keeps
+        what is done and returns. What cannot be read is listed in the report.
         """
-        return self._update(source, id, False, executor, progress)
+        return self._update((source, id, False, tags, exclude), executor, progress, cancel)
 
     def sync(
         self,
-        source: PathLike | Iterable[PathLike],
+        source: PathLike | Iterable[PathLike] | None = None,
         *,
+        tags: Strings | None = None,
+        exclude: Strings | None = None,
         executor: Executor | None = None,
-        progress: bool = False,
+        progress: Progress = False,
+        cancel: Event | None = None,
     ) -> Report:
-        """`add`, and drop the models whose files have gone from under these folders."""
-        return self._update(source, None, True, executor, progress)
+        """`add`, and drop the models whose files have gone. With no `source`, all that was given before."""
+        return self._update((source, None, True, tags, exclude), executor, progress, cancel)
 
-    def remove(self, ids: Strings) -> None:
-        """Drop models. If one of the ids is unknown, raise UnknownId and drop none."""
-        from sbsr.indexing.updating import remove
+    def remove(
+        self, ids: Strings | None = None, *, folder: Folders | None = None, missing: bool = False
+    ) -> list[Model]:
+        """Drop and return the models that are among `ids`, under a `folder` and `missing`, as far as given.
 
-        chosen = string_set(ids, "ids")
-        with self._writing() as writer:
+        If one of the ids is unknown, raise UnknownId and drop none. A root that has been dropped as a
+        `folder`, or as `missing`, is forgotten.
+        """
+        from sbsr.indexing.removing import forget_roots, remove
+
+        if ids is None and folder is None and not missing:
+            raise UsageError("remove needs to know which models; give ids, folder= or missing=True")
+        wanted = Filter.of(ids, None, folder, None, None, None)
+        with self._changing, self._writing() as writer:
             catalogue = Catalogue(writer.snapshot)
-            for id in sorted(chosen):
+            for id in sorted(wanted.ids or ()):
                 catalogue.position(id)
-            remove(writer, chosen)
+            left = catalogue.live.copy()
+            positions = wanted.mask(catalogue).nonzero()[0].tolist()
+            chosen = {at: model for at in positions if (model := catalogue.model(at)).missing or not missing}
+            left[list(chosen)] = False
+            remove(writer, [model.id for model in chosen.values()])
+            if ids is None:
+                folders = [absolute for _, absolute in wanted.folders or ()]
+                forget_roots(writer, set(compress(catalogue.paths, left)), folders, missing)
+        return list(chosen.values())
 
     def upgrade(
         self,
         method: str | Method[Any] = "semantic",
         *,
         executor: Executor | None = None,
-        progress: bool = False,
+        progress: Progress = False,
+        cancel: Event | None = None,
     ) -> Report:
         """Describe every model again from its file, and switch to that method in one commit.
 
@@ -104,30 +154,82 @@ class Index(IndexReader):
 
         own = self._catalogue.method
         chosen = own.renewed() if method == own.name else _method(method)
-        with self._writing() as writer:
-            return rebuild(writer, chosen, executor, progress)
+        return self._run(
+            lambda writer, control: rebuild(writer, chosen, control), "Rebuilding", executor, progress, cancel
+        )
+
+    def roots(self) -> dict[Path, tuple[str, ...]]:
+        """The folders that `sync()` scans, each with its patterns of `exclude`."""
+        return {Path(root.path): root.exclude for root in self._catalogue.snapshot.roots()}
+
+    def close(self) -> None:
+        """Cancel any change that is under way, and let go of the files once searches have ended."""
+        self._closing = True
+        if self._changing.acquire(timeout=CLOSE_SECONDS):
+            self._changing.release()
+        super().close()
 
     def _update(
-        self, source: object, id: str | None, prune: bool, executor: Executor | None, progress: bool
+        self, arguments: tuple[Any, ...], executor: Executor | None, progress: Progress, cancel: Event | None
     ) -> Report:
+        from sbsr.indexing.sources import make_request
         from sbsr.indexing.updating import update
 
-        checked = _source(source, id)
-        with self._writing() as writer:
-            return update(writer, checked, id=id, prune=prune, executor=executor, progress=progress)
+        request = make_request(*arguments)
+        return self._run(
+            lambda writer, control: update(writer, request, control), "Indexing", executor, progress, cancel
+        )
+
+    def _run(
+        self,
+        change: Callable[[Writer[Method[Any]], Control], Report],
+        title: str,
+        executor: Executor | None,
+        progress: Progress,
+        cancel: Event | None,
+    ) -> Report:
+        from sbsr.indexing.report import Report
+        from sbsr.indexing.tasks import Control
+        from sbsr.progress import reporting
+
+        if cancel is not None and not callable(getattr(cancel, "is_set", None)):
+            raise UsageError(f"cancel is {cancel!r}; give a threading.Event")
+
+        def cancelled() -> bool:
+            return self._closing or (cancel is not None and cancel.is_set())
+
+        turn = self._changing
+        while not turn.acquire(timeout=POLL_SECONDS):
+            if cancelled():
+                return Report(cancelled=True)
+        try:
+            with reporting(progress, title) as report, self._writing(cancelled) as writer:
+                return change(writer, Control(executor, report, cancelled))
+        finally:
+            turn.release()
 
     @contextmanager
-    def _writing(self) -> Iterator[Writer[Method[Any]]]:
+    def _writing(self, hurried: Callable[[], bool] = lambda: False) -> Iterator[Writer[Method[Any]]]:
         from sbsr.store.writer import writing
 
-        with self._changing:
-            writer = None
-            try:
-                with writing(self.path, build_method, self._catalogue.snapshot) as writer:
-                    yield writer
-            finally:
-                if writer:
-                    self._switch(writer.snapshot)
+        writer = None
+        try:
+            with writing(self.path, build_method, self._catalogue.snapshot, hurried) as writer:
+                yield writer
+        finally:
+            if writer:
+                self._switch(writer.snapshot)
+
+
+def _unlock_after_fork() -> None:
+    """The child has none of the threads that held these locks."""
+    for index in _indexes:
+        index._changing, index._switching = threading.RLock(), threading.Lock()
+
+
+_indexes: weakref.WeakSet[Index] = weakref.WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_unlock_after_fork)
 
 
 def _method(method: str | Method[Any]) -> Method[Any]:
@@ -135,22 +237,3 @@ def _method(method: str | Method[Any]) -> Method[Any]:
         return method_class(method).shipped()
     register_method(type(method))
     return method
-
-
-def _source(source: Any, id: str | None) -> list[str] | Shape:
-    """The argument of `add` as a list of paths, or as one model in memory."""
-    from sbsr.inputs.air import Sketch3D
-
-    if id is not None and (not isinstance(id, str) or not id):
-        raise UsageError(f"the id is {id!r}; give a string that is not empty")
-    shape = source if isinstance(source, Sketch3D) else as_geometry(source)
-    if shape is not None:
-        if id is None:
-            raise UsageError("a model in memory has no name; give it one with add(model, id=...)")
-        return shape
-    paths = list(source) if isinstance(source, Iterable) and not isinstance(source, str) else [source]
-    if not all(isinstance(path, str | os.PathLike) and os.fspath(path) for path in paths):
-        raise UsageError("cannot index that; give the paths of folders or files, or one trimesh with id=")
-    if id is not None and (len(paths) != 1 or Path(paths[0]).is_dir()):
-        raise UsageError("an id names one model; give it with a single file, or leave it out")
-    return list(map(os.fspath, paths))

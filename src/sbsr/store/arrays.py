@@ -2,8 +2,8 @@
 
 import json
 import math
-import mmap
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +14,20 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_hexdigest
 
 from sbsr.errors import Error, StoreError
+from sbsr.store.disks import sync_file
+
+if sys.platform == "win32":  # It lets nobody truncate a mapped file, and has no low limit on handles.
+    import mmap
+
+    def MappedFile(descriptor: int, size: int) -> mmap.mmap:
+        return mmap.mmap(descriptor, size, access=mmap.ACCESS_READ)
+
+    def intact(files: tuple[mmap.mmap, ...]) -> bool:
+        return True
+
+else:
+    from sbsr._native.mapping import MappedFile
+    from sbsr._native.mapping import intact as intact
 
 ALIGNMENT = 64
 DTYPES = frozenset("|b1 |i1 |u1 <i2 <u2 <i4 <u4 <i8 <u8 <f2 <f4 <f8".split())  # noqa: SIM905
@@ -31,6 +45,10 @@ class FileRef(NamedTuple):
 
 def damaged(path: Path, cause: object) -> StoreError:
     return StoreError(f"{path}: the index is damaged ({cause}); delete it and index the models again")
+
+
+def overwritten(folder: Path) -> StoreError:
+    return StoreError(f"{folder}: the index was overwritten while it was in use; try again once it is whole")
 
 
 @contextmanager
@@ -58,7 +76,7 @@ def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> FileRef:
         header = json.dumps(entries).encode()
         file.write(header)
         file.flush()
-        os.fsync(file.fileno())
+        sync_file(file.fileno())
         return FileRef(path.name, file.tell(), len(header), checksum(header))
 
 
@@ -74,9 +92,10 @@ class ArrayFile:
         with parsing(self.path):
             with self.path.open("rb") as file:
                 size = os.fstat(file.fileno()).st_size
-                if size != ref.size:
+                if size != ref.size or not size:
                     raise damaged(self.path, f"it has {size} bytes, not {ref.size}")
-                content = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+                self.mapping = MappedFile(file.fileno(), size)
+            content = np.frombuffer(self.mapping, np.uint8)
             body, header = content[: -ref.header_size], content[-ref.header_size :].tobytes()
             if checksum(header) != ref.header_checksum:
                 raise damaged(self.path, "its header fails its checksum")

@@ -1,10 +1,8 @@
 """The one file that says which other files make up an index. Replacing it is what commits."""
 
-import errno
 import json
 import os
 import re
-import sys
 import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -14,19 +12,31 @@ from typing import Any, NamedTuple
 from sbsr.errors import StoreError
 from sbsr.store import migration
 from sbsr.store.arrays import FileRef, checksum, damaged, parsing
+from sbsr.store.disks import sync_file, sync_folder
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest"
 SHADOW = "manifest.shadow"
 """The manifest of a rebuild that is under way. It becomes the manifest when the rebuild ends."""
 DRAFT = "manifest.draft"
-LOCK = "writer.lock"
-DATA_FILE = r"[0-9a-f]{16}\.(assets|segment|records)"
+DATA_FILE = r"[0-9a-f]{16}\.(assets|segment|records|problems)"
 
 
 class SegmentRef(NamedTuple):
     data: FileRef
     records: FileRef
+
+
+class Root(NamedTuple):
+    """A folder that has been scanned."""
+
+    path: str
+    exclude: tuple[str, ...] = ()
+    """Patterns in the syntax of gitignore, relative to it."""
+    links: tuple[str, ...] = ()
+    """The other paths by which it was given."""
+    inode: int = 0
+    """To know it again after a rename."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +51,12 @@ class Manifest:
     segments: tuple[SegmentRef, ...] = ()
     version: int = FORMAT_VERSION
     """The format that it was read in."""
+    roots: tuple[Root, ...] = ()
+    problems: FileRef | None = None
 
     @property
     def files(self) -> list[FileRef]:
-        return [self.assets, *(ref for segment in self.segments for ref in segment)]
+        return [*filter(None, [self.assets, self.problems]), *(ref for pair in self.segments for ref in pair)]
 
 
 def new_file(folder: Path, kind: str) -> Path:
@@ -86,6 +98,8 @@ def parse_manifest(folder: Path, content: bytes) -> Manifest:
             {str(part): int(number) for part, number in revisions.items()},
             tuple(SegmentRef(_file_ref(*data), _file_ref(*records)) for data, records in fields["segments"]),
             version,
+            tuple(_root(*root) for root in fields.get("roots", ())),
+            _file_ref(*fields["problems"]) if fields.get("problems") else None,
         )
 
 
@@ -97,14 +111,14 @@ def write_manifest(folder: Path, manifest: Manifest, name: str = MANIFEST) -> No
     with (folder / DRAFT).open("wb") as file:
         file.write(_title(version, body) + body)
         file.flush()
-        os.fsync(file.fileno())
-    _sync_folder(folder)  # The names of new data files must last before the manifest that uses them.
+        sync_file(file.fileno())
+    sync_folder(folder)  # The names of new data files must last before the manifest that uses them.
     rename_manifest(folder, DRAFT, name)
 
 
 def rename_manifest(folder: Path, old: str, new: str) -> None:
     _replace(folder / old, folder / new)
-    _sync_folder(folder)
+    sync_folder(folder)
 
 
 def _title(version: int, body: bytes) -> bytes:
@@ -117,21 +131,13 @@ def _file_ref(name: str, size: int, header_size: int, header_checksum: str) -> F
     return FileRef(name, size, header_size, header_checksum)
 
 
+def _root(path: str, exclude: list[str], links: list[str], inode: int) -> Root:
+    return Root(str(path), tuple(map(str, exclude)), tuple(map(str, links)), int(inode))
+
+
 def _replace(new: Path, old: Path) -> Path:
     for pause in (0.001, 0.01, 0.1, 1):
         with suppress(PermissionError):  # Windows refuses while a reader or a virus scanner has it open.
             return new.replace(old)
         time.sleep(pause)
     return new.replace(old)
-
-
-def _sync_folder(folder: Path) -> None:
-    if sys.platform != "win32":  # Windows cannot open a folder; NTFS journals its names.
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        except OSError as error:
-            if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # Some network disks cannot do it.
-                raise
-        finally:
-            os.close(descriptor)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sbsr.store.arrays import ArrayFile, damaged, parsing
 from sbsr.store.codec import Arrays
+from sbsr.store.stamps import Stamp, State, parse_stamp
 
 TEXT_OR_NULL: set[type] = {str, type(None)}
 CELL_TYPES: dict[str, set[type]] = {
@@ -25,23 +26,10 @@ OPTIONAL_FIELDS = ("depth", "tags")
 """A file leaves one of these out if no row has it."""
 VALUES, KNOWN = "column.", "known."
 """Before a numeric column's name: its values, and which rows have one."""
-WHOLE = ""
-"""In `Stamp.absent`, the file as a whole: all of it must be read again."""
-
-
-class Stamp(NamedTuple):
-    """The state of a model's file when it was read. All models of one file carry the same stamp."""
-
-    size: int
-    mtime_ns: int
-    digest: str
-    """Of the content of the file and its companions."""
-    volume: str
-    """The folder at which the file's disk was mounted."""
-    companions: tuple[tuple[str, int, int], ...] = ()
-    """Other files that it needs, such as glTF buffers: name relative to its folder, size, mtime_ns."""
-    absent: tuple[str, ...] = ()
-    """Members that are not in the index as the file has them, because they failed or were removed."""
+STATES = "states"
+"""Each row's `Stamp.state` as numbers, so that a scan can pass over unchanged files without any JSON."""
+UNSETTLED = -1
+"""In `STATES`, the ctime of a row whose state does not tell all: it has companions or absent members."""
 
 
 class Record(NamedTuple):
@@ -84,6 +72,7 @@ def pack_records(records: Sequence[Record], live: NDArray[np.bool_]) -> dict[str
         cells = [getattr(record, field) for record in records]
         if field not in OPTIONAL_FIELDS or any(cells):
             arrays |= pack_blobs(field, [json.dumps(cell).encode() + b"," for cell in cells])
+    arrays[STATES] = _states(records)
     for row, record in enumerate(records):
         for name, value in record.columns.items():
             if VALUES + name not in arrays:
@@ -107,7 +96,7 @@ class Records:
         self._numeric: dict[str, Column] = {}
         self.numeric_names = [name.removeprefix(VALUES) for name in file.arrays if name.startswith(VALUES)]
         for name in file.arrays:
-            if not name.startswith(VALUES):  # Those can be large, and are checked when first read.
+            if not name.startswith((VALUES, STATES)):  # Those can be large, and are checked when first read.
                 file.check(name)
         with parsing(file.path):
             self.live: NDArray[np.bool_] = file.arrays["live"] != 0
@@ -156,23 +145,41 @@ class Records:
             self._numeric[name] = Column(values, known)
         return self._numeric.get(name)
 
+    def states(self) -> NDArray[np.int64]:
+        """(rows, 4): see `STATES`."""
+        if STATES not in self.file.arrays:  # Format 1.
+            return _states(self.decode())
+        self.file.check(STATES)
+        states = self.file.arrays[STATES]
+        if states.dtype != np.int64 or states.shape != (self.rows, 4):
+            raise damaged(self.file.path, f"array {STATES!r} does not fit its {self.rows} rows")
+        return states
+
+    def record(self, row: int) -> Record:
+        text = b"".join(self._columns[name][row] if name in self._columns else b"null," for name in CELL_TYPES)
+        cells = self._parse(text, len(CELL_TYPES))
+        if not all(type(cell) in types for cell, types in zip(cells, CELL_TYPES.values(), strict=True)):
+            raise damaged(self.file.path, f"row {row} is not a record")
+        with parsing(self.file.path):
+            return self._record(row, *cells)
+
     def decode(self) -> list[Record]:
         """Every row, live or not."""
-        tags = (tuple(map(str, cell)) if cell else () for cell in self.column("tags"))
-        cells = zip(*map(self.column, ("id", "path", "member", "stamp", "depth")), tags, strict=True)
+        columns = list(map(self.column, CELL_TYPES))
         with parsing(self.file.path):
-            return [
-                Record(
-                    id, path, member, None if path is None else _stamp(*stamp), depth, own, _Row(self, row)
-                )
-                for row, (id, path, member, stamp, depth, own) in enumerate(cells)
-            ]
+            return list(map(self._record, range(self.rows), *columns))
 
     @cached_property
     def row_of(self) -> dict[str, int]:
         """The live rows by id, in order."""
         ids = self.column("id")
         return {ids[row]: row for row in np.flatnonzero(self.live).tolist()}
+
+    def _record(
+        self, row: int, id: str, path: str | None, member: str | None, stamp: Any, depth: int | None, tags: Any
+    ) -> Record:
+        stamp = None if path is None else parse_stamp(*stamp)
+        return Record(id, path, member, stamp, depth, tuple(map(str, tags)) if tags else (), _Row(self, row))
 
     def _parse(self, text: bytes, count: int) -> list[Any]:
         try:
@@ -205,8 +212,13 @@ class _Row(Mapping[str, NDArray[Any]]):
         return sum(1 for _ in self)
 
 
-def _stamp(
-    size: int, mtime_ns: int, digest: str, volume: str, companions: list[list[Any]], absent: list[str]
-) -> Stamp:
-    others = tuple((str(name), int(size), int(mtime_ns)) for name, size, mtime_ns in companions)
-    return Stamp(int(size), int(mtime_ns), str(digest), str(volume), others, tuple(map(str, absent)))
+def _states(records: Sequence[Record]) -> NDArray[np.int64]:
+    return np.array([_state(record.stamp) for record in records], np.int64).reshape(-1, 4)
+
+
+def _state(stamp: Stamp | None) -> State:
+    if stamp is None or not 0 <= stamp.size < 2**63:
+        return -1, 0, UNSETTLED, 0
+    if stamp.companions or stamp.absent or max(map(abs, stamp.state)) >= 2**63:
+        return stamp.size, 0, UNSETTLED, 0
+    return stamp.state

@@ -86,6 +86,15 @@ class Segment:
         return list(map(Entry, self.signatures(rows), map(self.thumbnail, rows)))
 
 
+def find(segments: Sequence[Segment], id: str) -> tuple[int, int] | None:
+    """The number of the segment that holds a model, and its row there."""
+    for number, segment in enumerate(segments):
+        row = segment.records.row_of.get(id)
+        if row is not None:
+            return number, row
+    return None
+
+
 def write_records(folder: Path, records: Sequence[Record], live: NDArray[np.bool_]) -> FileRef:
     return write_arrays(new_file(folder, "records"), pack_records(records, live))
 

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import Generic
 
 from sbsr.errors import DependencyError, StoreError
-from sbsr.store.arrays import ArrayFile, damaged, parsing
+from sbsr.store.arrays import ArrayFile, damaged, intact, parsing
 from sbsr.store.codec import Builder, C, Codec
-from sbsr.store.manifest import MANIFEST, parse_manifest, read_manifest
+from sbsr.store.manifest import MANIFEST, Root, parse_manifest, read_manifest
 from sbsr.store.migration import migrate
+from sbsr.store.problems import read_problems
 from sbsr.store.records import Record, Records
 from sbsr.store.relocation import Relocation
-from sbsr.store.segment import Segment
+from sbsr.store.segment import Entry, Segment, find
 
 CHECK_BUDGET = 128 * 2**20
 """The bytes of searched arrays that opening checks, smallest first. `verify` checks all."""
@@ -33,6 +33,7 @@ class Snapshot(Generic[C]):
         self.manifest = manifest = parse_manifest(folder, content)
         if previous and previous.manifest.assets != manifest.assets:
             previous = None  # Another index has taken its place.
+        self.assets: ArrayFile = previous.assets if previous else ArrayFile(folder, manifest.assets)
         self.method: C = previous.method if previous else self._build_method()
         known = {segment.ref.data: segment for segment in previous.segments} if previous else {}
         self.segments: list[Segment] = []
@@ -43,14 +44,27 @@ class Snapshot(Generic[C]):
                 segment = Segment(self.method, data, Records(ArrayFile(folder, ref.records)))
             self.segments.append(segment)
         self.count = sum(segment.records.count for segment in self.segments)
-        self.relocate = Relocation(manifest.home, str(folder), partial(_live_paths, self.segments))
+        self.problems = ArrayFile(folder, manifest.problems) if manifest.problems else None
+        self.relocate = Relocation(manifest.home, str(folder), [segment.records for segment in self.segments])
+        files = [self.assets, *(file for each in self.segments for file in (each.file, each.records.file))]
+        self._mappings = tuple(file.mapping for file in files)
+
+    def intact(self) -> bool:
+        """False once a file has been truncated, as by a copy over it. What was read since is not valid."""
+        return intact(self._mappings)
+
+    def roots(self) -> list[Root]:
+        """As they are now, wherever the index has been moved."""
+        return list(map(self.relocate.root, self.manifest.roots))
 
     def find(self, id: str) -> tuple[int, int] | None:
         """The number of the segment that holds a model, and its row there."""
-        for number, segment in enumerate(self.segments):
-            row = segment.records.row_of.get(id)
-            if row is not None:
-                return number, row
+        return find(self.segments, id)
+
+    def model(self, id: str) -> tuple[Record, Entry] | None:
+        if place := self.find(id):
+            segment = self.segments[place[0]]
+            return segment.records.record(place[1]), segment.entries([place[1]])[0]
         return None
 
     def records(self) -> Iterator[Record]:
@@ -68,10 +82,9 @@ class Snapshot(Generic[C]):
 
     def _build_method(self) -> C:
         manifest = self.manifest
-        file = ArrayFile(self.folder, manifest.assets)
-        file.check_all()
+        self.assets.check_all()
         with parsing(self.folder / MANIFEST):
-            recipe, assets = migrate(manifest.version, manifest.method, manifest.recipe, file.arrays)
+            recipe, assets = migrate(manifest.version, manifest.method, manifest.recipe, self.assets.arrays)
         try:
             return self.build(manifest.method, recipe, assets)
         except StoreError as error:
@@ -85,14 +98,13 @@ def latest(
 ) -> Snapshot[C]:
     """The last commit: `previous` itself if there has been none since."""
     content = read_manifest(folder, name)
+    previous = previous if previous and previous.intact() else None
     while not previous or content != previous.content:
         try:
             return Snapshot(folder, name, content, build, previous)
         except FileNotFoundError as error:
-            stale, content = (
-                content,
-                read_manifest(folder, name),
-            )  # A writer may have just merged the file away.
+            stale = content
+            content = read_manifest(folder, name)  # A writer may have just merged the file away.
             if content == stale:
                 raise damaged(Path(error.filename), "this file is missing") from error
         except OSError as error:
@@ -106,10 +118,6 @@ def verify(folder: Path, build: Builder[Codec]) -> None:
     for segment in snapshot.segments:
         segment.file.check_all()
         segment.records.file.check_all()
+    read_problems(snapshot.problems)
     if len({record.id for record in snapshot.records()}) != snapshot.count:
         raise damaged(folder, "two models have the same id")
-
-
-def _live_paths(segments: list[Segment]) -> Iterator[str]:
-    for segment in segments:
-        yield from filter(None, compress(segment.records.column("path"), segment.records.live))

@@ -3,23 +3,23 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Generic
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from sbsr.errors import StoreError
-from sbsr.store.arrays import write_arrays
+from sbsr.store.arrays import ArrayFile, overwritten, write_arrays
 from sbsr.store.codec import Builder, C, Codec, same_method
+from sbsr.store.disks import LOCK, disk_errors, locked
 from sbsr.store.manifest import (
     DATA_FILE,
     DRAFT,
     FORMAT_VERSION,
-    LOCK,
     MANIFEST,
     SHADOW,
     Manifest,
@@ -31,31 +31,53 @@ from sbsr.store.manifest import (
     write_manifest,
 )
 from sbsr.store.merging import plan_merges
-from sbsr.store.records import Record
-from sbsr.store.segment import Entry, Segment, write_records, write_segment
+from sbsr.store.problems import read_problems, write_problems
+from sbsr.store.records import Record, Records
+from sbsr.store.segment import Entry, Segment, find, write_records, write_segment
 from sbsr.store.snapshot import Snapshot, latest
+
+DESKTOP_FILE = r"(?i)\.DS_Store|\._.*|\.directory|\.localized|Thumbs\.db|desktop\.ini"
+"""What file managers leave in a folder that its owner takes for empty."""
 
 
 def create(folder: Path, method: Codec, revisions: dict[str, int]) -> None:
     """Make an empty index in a folder that is new, empty, or left by a `create` that was cut short."""
     json.dumps(dict(method.recipe))  # Fail before anything is written.
-    with _disk_errors(folder):
+    with disk_errors(folder):
         _require_vacant(folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        with _locked(folder):
-            _require_vacant(folder)
-            write_manifest(folder, _empty_manifest(folder, method, revisions))
-            _sweep(folder)
+        made = list(takewhile(lambda each: not each.exists(), [folder, *folder.parents]))
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            with locked(folder):
+                _require_vacant(folder)
+                with ExitStack() as undo:
+                    undo.callback(_undo_creation, folder)
+                    write_manifest(folder, _empty_manifest(folder, method, revisions))
+                    undo.pop_all()
+                _sweep(folder)
+        except BaseException:
+            for each in made:
+                with suppress(OSError):  # It is not empty if someone else is creating an index there.
+                    each.rmdir()
+            raise
 
 
 class Writer(Generic[C]):
     """Changes to an index, which readers see all at once after `commit`. Get one from `writing`."""
 
-    def __init__(self, snapshot: Snapshot[C]) -> None:
+    def __init__(self, snapshot: Snapshot[C], hurried: Callable[[], bool] = lambda: False) -> None:
+        """Once `hurried()` is true, merging is left to a later writer."""
         self.snapshot = snapshot
+        self.roots = snapshot.roots()
+        self.problems = read_problems(snapshot.problems)
+        """By path. A commit stores any change to these or to `roots`."""
+        self._stored_problems = dict(self.problems)
+        self._hurried = hurried
         self._inherited = {ref.data for ref in snapshot.manifest.segments}
+        self._segments = list(snapshot.segments)  # And then those that have been flushed.
         self._added: dict[str, tuple[Record, Entry]] = {}
         self._edits: defaultdict[int, dict[int, Record | None]] = defaultdict(dict)
+        self._changed = False
 
     def put(self, record: Record, entry: Entry) -> None:
         """Append a model, in place of any that has its id. A segment's worth of them fits in memory."""
@@ -63,30 +85,60 @@ class Writer(Generic[C]):
         self._added[record.id] = record, entry
 
     def amend(self, record: Record) -> None:
-        """Give the committed model that has this record's id a new path, stamp, tags or columns."""
-        self._edit(record.id, record)
+        """Give the model that has this record's id a new path, stamp, tags or columns."""
+        if record.id in self._added:
+            self._added[record.id] = record, self._added[record.id][1]
+        elif place := self._find(record.id):
+            self._edits[place[0]][place[1]] = record
 
     def delete(self, id: str) -> None:
         self._added.pop(id, None)
-        self._edit(id, None)
+        if place := self._find(id):
+            self._edits[place[0]][place[1]] = None
+
+    def record(self, id: str) -> Record | None:
+        """As it will be after a commit."""
+        if id in self._added:
+            return self._added[id][0]
+        if not (place := self._find(id)):
+            return None
+        return self._edits.get(place[0], {}).get(place[1]) or self._segments[place[0]].records.record(place[1])
+
+    def model(self, id: str) -> tuple[Record, Entry] | None:
+        """As it will be after a commit."""
+        if id in self._added:
+            return self._added[id]
+        record, place = self.record(id), self._find(id)
+        return (record, self._segments[place[0]].entries([place[1]])[0]) if record and place else None
 
     @property
     def staged(self) -> int:
         """How many new models wait in memory."""
         return len(self._added)
 
-    def commit(self, *, last: bool = False) -> None:
-        """Make the staged changes durable, then merge. The `last` commit joins this writer's segments."""
-        added, edits = list(self._added.values()), self._edits
-        self._added, self._edits = {}, defaultdict(dict)
+    def flush(self) -> None:
+        """Move the new models from memory to the disk. Readers see them only after `commit`."""
         folder, method = self.snapshot.folder, self.snapshot.method
-        if added or edits:
-            with _disk_errors(folder):
-                refs = [self._edited(old, edits[number]) for number, old in enumerate(self.snapshot.segments)]
-                refs += [write_segment(folder, method, run) for run in _batches(added, method.segment_rows)]
-                self._publish([ref for ref in refs if ref])
-        with suppress(OSError):  # On a nearly full disk, merging can wait for a later commit.
-            self._merge(last)
+        with disk_errors(folder):
+            for run in _batches(list(self._added.values()), method.segment_rows):
+                data, records = (ArrayFile(folder, ref) for ref in write_segment(folder, method, run))
+                self._segments.append(Segment(method, data, Records(records)))
+                for record, _ in run:
+                    del self._added[record.id]
+
+    def commit(self, *, last: bool = False, merge: bool = True) -> None:
+        """Make the staged changes durable, then merge. The `last` commit joins this writer's segments."""
+        self.flush()
+        if (
+            self._edits
+            or len(self._segments) > len(self.snapshot.segments)
+            or tuple(self.roots) != self.snapshot.manifest.roots
+            or self.problems != self._stored_problems
+        ):
+            self._publish_edits()
+        if merge and self._changed:
+            with suppress(OSError):  # On a nearly full disk, merging can wait for a later commit.
+                self._merge(last)
 
     def shadow(self, method: C, revisions: dict[str, int]) -> "Writer[C]":
         """A writer of a second index in the same folder, which readers do not see until `promote`.
@@ -97,23 +149,37 @@ class Writer(Generic[C]):
         with suppress(StoreError):  # There is none, or it is of no use.
             earlier = latest(folder, build, name=SHADOW)
             if same_method(earlier.method, method) and earlier.manifest.revisions == revisions:
-                return Writer(earlier)
-        with _disk_errors(folder):
+                return Writer(earlier, self._hurried)
+        with disk_errors(folder):
             write_manifest(folder, _empty_manifest(folder, method, revisions), SHADOW)
             _sweep(folder)
-        return Writer(latest(folder, build, name=SHADOW))
+        return Writer(latest(folder, build, name=SHADOW), self._hurried)
 
     def promote(self, shadow: "Writer[C]") -> None:
         """Make the shadow the index, in one commit."""
+        shadow.roots = self.roots
+        shadow._publish_edits()  # Even with none: the index may have been moved since the shadow was made.
         shadow.commit(last=True)
         folder = self.snapshot.folder
-        with _disk_errors(folder):
+        with disk_errors(folder):
             rename_manifest(folder, SHADOW, MANIFEST)
-        self.snapshot = latest(folder, self.snapshot.build)
+        self.problems = {}  # What failed before may not fail now.
+        self._adopt(latest(folder, self.snapshot.build))
 
-    def _edit(self, id: str, record: Record | None) -> None:
-        if place := self.snapshot.find(id):
-            self._edits[place[0]][place[1]] = record
+    def _find(self, id: str) -> tuple[int, int] | None:
+        """As `Snapshot.find`, but as it will be once the flushed segments and the edits are committed."""
+        start = 0
+        while place := find(self._segments[start:] if start else self._segments, id):
+            number, row = start + place[0], place[1]
+            if self._edits.get(number, {}).get(row, True):
+                return number, row
+            start = number + 1
+        return None
+
+    def _publish_edits(self) -> None:
+        with disk_errors(self.snapshot.folder):
+            refs = [self._edited(each, self._edits.get(n, {})) for n, each in enumerate(self._segments)]
+            self._publish([ref for ref in refs if ref])
 
     def _edited(self, segment: Segment, edits: dict[int, Record | None]) -> SegmentRef | None:
         """The segment with a new records file, or None if no model is left in it."""
@@ -136,14 +202,17 @@ class Writer(Generic[C]):
         )
         for run in reversed(runs):  # A commit for each, so that spare room for one segment is enough.
             refs = self.snapshot.manifest.segments
-            merged = self._joined(self.snapshot.segments[run.start : run.stop])
+            if not (merged := self._joined(self.snapshot.segments[run.start : run.stop])):
+                return
             if any(refs[number].data in self._inherited for number in run):
                 self._inherited.add(merged.data)
             self._publish([*refs[: run.start], merged, *refs[run.stop :]])
 
-    def _joined(self, segments: Sequence[Segment]) -> SegmentRef:
+    def _joined(self, segments: Sequence[Segment]) -> SegmentRef | None:
         models: list[tuple[Record, Entry]] = []
         for segment in segments:
+            if self._hurried():
+                return None
             records, rows = segment.records.decode(), np.flatnonzero(segment.records.live).tolist()
             models += zip([records[row] for row in rows], segment.entries(rows), strict=True)
         return write_segment(self.snapshot.folder, self.snapshot.method, models)
@@ -152,35 +221,46 @@ class Writer(Generic[C]):
         snapshot, manifest = self.snapshot, self.snapshot.manifest
         if manifest.version < FORMAT_VERSION:  # Store what the migration supplied.
             manifest = _empty_manifest(snapshot.folder, snapshot.method, manifest.revisions)
-        manifest = replace(manifest, home=str(snapshot.folder), segments=tuple(refs))
+        if self.problems != self._stored_problems:
+            manifest = replace(manifest, problems=write_problems(snapshot.folder, self.problems))
+        manifest = replace(manifest, home=str(snapshot.folder), segments=tuple(refs), roots=tuple(self.roots))
+        # What has been read from a truncated file is zeros, and a copy may have brought another manifest.
+        if not snapshot.intact() or read_manifest(snapshot.folder, snapshot.name) != snapshot.content:
+            raise overwritten(snapshot.folder)
         write_manifest(snapshot.folder, manifest, snapshot.name)
-        self.snapshot = latest(snapshot.folder, snapshot.build, snapshot, snapshot.name)
+        self._adopt(latest(snapshot.folder, snapshot.build, snapshot, snapshot.name))
+        self._changed = True
         _sweep(snapshot.folder)
+
+    def _adopt(self, snapshot: Snapshot[C]) -> None:
+        self.snapshot, self._segments = snapshot, list(snapshot.segments)
+        self._stored_problems = dict(self.problems)
+        self._edits.clear()
 
     def _settle(self) -> None:
         """If the index has been moved, record where it and its models are now."""
         snapshot = self.snapshot
-        if snapshot.manifest.home == str(snapshot.folder):
-            return
-        refs = []
-        for segment in snapshot.segments:
-            edits: dict[int, Record | None] = {
-                row: record._replace(path=path)
-                for row, record in enumerate(segment.records.decode())
-                if record.path and (path := snapshot.relocate(record.path)) != record.path
-            }
-            refs.append(self._edited(segment, edits))
-        self._publish([ref for ref in refs if ref])
+        if snapshot.manifest.home != str(snapshot.folder):
+            for record in snapshot.records():
+                if (moved := snapshot.relocate.record(record)) is not record:
+                    self.amend(moved)
+            self.problems = {snapshot.relocate(path): each for path, each in self.problems.items()}
+            self._publish_edits()
 
 
 @contextmanager
-def writing(folder: Path, build: Builder[C], previous: Snapshot[C] | None = None) -> Iterator[Writer[C]]:
+def writing(
+    folder: Path,
+    build: Builder[C],
+    previous: Snapshot[C] | None = None,
+    hurried: Callable[[], bool] = lambda: False,
+) -> Iterator[Writer[C]]:
     """Hold the lock, and commit on leaving without an error. Raises StoreError if someone else has it."""
     parse_manifest(folder, read_manifest(folder))  # Leave no lock in a folder that is not an index.
-    with _locked(folder):
-        writer = Writer(latest(folder, build, previous))
+    with locked(folder):
+        writer = Writer(latest(folder, build, previous), hurried)
         try:
-            with _disk_errors(folder):
+            with disk_errors(folder):
                 _sweep(folder)
                 writer._settle()
             yield writer
@@ -207,44 +287,27 @@ def _batches(models: list[tuple[Record, Entry]], limit: int) -> Iterator[list[tu
         yield models[start:]
 
 
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """The operating system's lock, which it releases when its holder dies."""
-    lock = FileLock(folder / LOCK, timeout=0)
-    with _disk_errors(folder):
-        try:
-            lock.acquire()
-        except Timeout as error:
-            raise StoreError(
-                f"{folder}: another writer is changing this index; wait for it to end"
-            ) from error
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-@contextmanager
-def _disk_errors(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StoreError(
-            f"{folder}: cannot write the index ({error.strerror}); what was committed is safe,"
-            " so free some space or allow writing, and run again"
-        ) from error
-
-
 def _require_vacant(folder: Path) -> None:
     if not folder.exists():
         return
     if (folder / MANIFEST).is_file() and read_manifest(folder).startswith(b"sbsr-index"):
         raise StoreError(f"{folder}: there is already an index here; open it, or choose another path")
     if not folder.is_dir() or not all(
-        path.name in (LOCK, DRAFT) or (path.suffix == ".assets" and re.fullmatch(DATA_FILE, path.name))
-        for path in folder.iterdir()
+        _is_left_by_creation(path) or re.fullmatch(DESKTOP_FILE, path.name) for path in folder.iterdir()
     ):
         raise StoreError(f"{folder}: this exists and is not an sbsr index; choose a new or empty folder")
+
+
+def _is_left_by_creation(path: Path) -> bool:
+    return path.name in (LOCK, DRAFT) or bool(path.suffix == ".assets" and re.fullmatch(DATA_FILE, path.name))
+
+
+def _undo_creation(folder: Path) -> None:
+    with suppress(OSError):
+        (folder / MANIFEST).unlink(missing_ok=True)
+        for path in filter(_is_left_by_creation, list(folder.iterdir())):
+            with suppress(OSError):  # Windows keeps the lock's file until it is released.
+                path.unlink()
 
 
 def _sweep(folder: Path) -> None:
@@ -254,5 +317,5 @@ def _sweep(folder: Path) -> None:
         used |= {ref.name for ref in parse_manifest(folder, read_manifest(folder, SHADOW)).files}
     for path in folder.iterdir():
         if path.name not in used and (path.name == DRAFT or re.fullmatch(DATA_FILE, path.name)):
-            with suppress(PermissionError):  # Windows, while it is mapped. A later sweep gets it.
+            with suppress(OSError):  # Windows and shares refuse while it is mapped. A later sweep gets it.
                 path.unlink()
