@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import sbsr
-from sbsr.cli import demo, duplicates, evaluate, index, info, listing, query, serve
+from sbsr.cli import demo, duplicates, evaluate, index, info, listing, query, remove, serve
 from sbsr.cli.terminal import legible
 
 COMMANDS = {
@@ -15,6 +15,7 @@ COMMANDS = {
     "query": query,
     "list": listing,
     "duplicates": duplicates,
+    "remove": remove,
     "eval": evaluate,
     "info": info,
     "serve": serve,

@@ -17,13 +17,25 @@ from sbsr.store.manifest import MANIFEST
 def configure(option: Option) -> None:
     index_argument(option)
     option("paths", metavar="PATH", nargs="*", type=path, help="a folder or a file (default: as before)")
-    option("--exclude", metavar="PATTERN", action="append", help="leave these out from now on, as .gitignore would")
+    option(
+        "--exclude",
+        metavar="PATTERN",
+        action="append",
+        help="leave these out from now on, as .gitignore would",
+    )
     option("--method", help=f"{', '.join(METHODS)} or another package's (default: {DEFAULT_METHOD})")
     option("--rebuild", action="store_true", help="describe every model again, with the present recipe")
     option("--scheduler", metavar="ADDRESS", help="index on the Dask cluster at tcp://HOST:PORT")
 
 
-def run(index: Path, paths: list[Path], exclude: list[str] | None, method: str | None, rebuild: bool, scheduler: str | None) -> int:
+def run(
+    index: Path,
+    paths: list[Path],
+    exclude: list[str] | None,
+    method: str | None,
+    rebuild: bool,
+    scheduler: str | None,
+) -> int:
     """Create an index, or bring one up to date with its folders."""
     progress, report, failed = sys.stderr.isatty(), None, False
     with ExitStack() as stack:
@@ -72,7 +84,9 @@ def _say_report(index: Path, opened: Index, report: Report) -> bool:
         warn(failure)
     if report.skipped:
         cures = {kind: f" ({cure})" for kind, cure in report.cures.items()}
-        warn("skipped " + ", ".join(f"{n:,} {kind}{cures.get(kind, '')}" for kind, n in report.skipped.items()))
+        warn(
+            "skipped " + ", ".join(f"{n:,} {kind}{cures.get(kind, '')}" for kind, n in report.skipped.items())
+        )
     counts = {name: getattr(report, name) for name in ("added", "updated", "moved", "removed", "unchanged")}
     counts |= {"skipped": sum(report.skipped.values()), "failed": len(report.failures)}
     changes = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)

@@ -111,7 +111,9 @@ class _Mover:
                     del stamps[olds[0]], arrivals[path]
                     yield _Move(olds.popleft(), path, stamp)
 
-    def _stamps(self, file: FileEntry, own: Stamp | None, companions: set[tuple[str, ...]]) -> Iterator[Stamp]:
+    def _stamps(
+        self, file: FileEntry, own: Stamp | None, companions: set[tuple[str, ...]]
+    ) -> Iterator[Stamp]:
         survey = self.survey
         if own and looks_unchanged(file, own):  # Only a folder above it was renamed, so it need not be read.
             yield own._replace(volume=survey.volumes.holding(file.path))
@@ -128,7 +130,9 @@ class _Mover:
         for root in self.roots.by_path.values():
             new = survey.folders.get(root.inode) if root.inode else None
             if new and new != root.path and self._has_left(root.path):
-                if any(new + path[len(root.path) :] in survey.found for path in self.inventory.under(root.path)):
+                if any(
+                    new + path[len(root.path) :] in survey.found for path in self.inventory.under(root.path)
+                ):
                     renames[root.path] = new
         return renames
 
@@ -143,7 +147,11 @@ class _Mover:
 
     def _has_left(self, folder: str) -> bool:
         """Whether a folder has gone from a disk that is still there."""
-        volumes = (self.inventory.stamp(path).volume for path in self.inventory.under(folder)[:1] if path in self.inventory)
+        volumes = (
+            self.inventory.stamp(path).volume
+            for path in self.inventory.under(folder)[:1]
+            if path in self.inventory
+        )
         return is_gone(folder) and all(map(self.survey.volumes.is_mounted, volumes))
 
     def _move(self, old: str, new: str, stamp: Stamp | None) -> None:
@@ -176,7 +184,11 @@ class _Mover:
         survey.failures.pop(old, None)
         survey.left.append(old)
         for path in [path for path in survey.found if is_under(path, new) and path not in self.inventory]:
-            if self.roots.outermost(path) and self.roots.exclusions.excludes(path) and not survey.found[path].given:
+            if (
+                self.roots.outermost(path)
+                and self.roots.exclusions.excludes(path)
+                and not survey.found[path].given
+            ):
                 del survey.found[path]
 
 

@@ -27,7 +27,9 @@ def model_id(name: str, member: str | None) -> str:
 
 
 class Planner:
-    def __init__(self, survey: Survey, log: ProblemLog, tags: tuple[str, ...] | None, moved: set[str]) -> None:
+    def __init__(
+        self, survey: Survey, log: ProblemLog, tags: tuple[str, ...] | None, moved: set[str]
+    ) -> None:
         self.survey, self.inventory, self.log = survey, survey.inventory, log
         self.tasks: list[Task] = []
         self.remembered: defaultdict[str, tuple[Problem, ...]] = defaultdict(tuple)
@@ -60,9 +62,13 @@ class Planner:
         found = found._replace(depth=depth)
         own = self._label(file.path, depth, names)
         members = {record.member for record in inventory.records(file.path)}
-        unnamed = tuple(name for name in names if not {model_id(name, each) for each in members} <= own.keys())
+        unnamed = tuple(
+            name for name in names if not {model_id(name, each) for each in members} <= own.keys()
+        )
         problems = () if unnamed else self.log.remembered(file)
-        stamp = None if problems and not looks_unchanged(file, inventory.stamp(file.path)) else self._stamp(file)
+        stamp = (
+            None if problems and not looks_unchanged(file, inventory.stamp(file.path)) else self._stamp(file)
+        )
         records = inventory.records(file.path)
         absent = absent_members(records)
         current = [r for r in records if stamp and r.stamp and r.stamp.digest == stamp.digest]
@@ -75,7 +81,9 @@ class Planner:
             return self._read(found, names)
         elif REST in absent:
             done = (r.member for r in current if r.member and r.member not in absent)
-            prefixes = frozenset(each for member in done for each in accumulate(member.split("/"), "{}/{}".format))
+            prefixes = frozenset(
+                each for member in done for each in accumulate(member.split("/"), "{}/{}".format)
+            )
             self._read(found, names, stamp=stamp, done=prefixes)
         elif not self._plan_members(found, names, records, problems):
             return self._read(found, names)
@@ -136,7 +144,9 @@ class Planner:
             new = take_stamp(file, old.companion_names, survey.volumes.holding(file.path), survey.check)
         except OSError:  # Its job will say what is wrong.
             return None
-        self.inventory.replace(file.path, [restamped(each, new) for each in self.inventory.records(file.path)])
+        self.inventory.replace(
+            file.path, [restamped(each, new) for each in self.inventory.records(file.path)]
+        )
         return new
 
     def _read(

@@ -46,7 +46,9 @@ class ProblemLog:
 
     def report(self, **counts: Any) -> Report:
         failures = tuple(sorted(self._failures, key=lambda failure: str(failure.path)))
-        return Report(**counts, failures=failures, skipped=dict(self._skipped.most_common()), cures=self._cures)
+        return Report(
+            **counts, failures=failures, skipped=dict(self._skipped.most_common()), cures=self._cures
+        )
 
     def remembered(self, file: FileEntry, whole: bool = False) -> tuple[Problem, ...]:
         """Those that reading the file would only bring up again. For a `whole` file, all or none."""
@@ -78,7 +80,9 @@ class ProblemLog:
         for folder in filter(None, sys.path):
             with suppress(OSError):
                 installed.update(name for name in os.listdir(folder) if name.endswith(".dist-info"))  # noqa: PTH208
-        return checksum(ascii([sbsr.__version__, revisions(self._writer.snapshot.method), sorted(installed)]).encode())
+        return checksum(
+            ascii([sbsr.__version__, revisions(self._writer.snapshot.method), sorted(installed)]).encode()
+        )
 
 
 def _needs_a_reader(problem: Problem) -> bool:

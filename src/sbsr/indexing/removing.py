@@ -33,7 +33,9 @@ def remove(writer: Writer[Any], ids: Collection[str]) -> None:
             writer.amend(left[0]._replace(stamp=left[0].stamp._replace(absent=absent)))
 
 
-def forget_roots(writer: Writer[Any], paths: Collection[str], folders: Collection[str], missing: bool) -> None:
+def forget_roots(
+    writer: Writer[Any], paths: Collection[str], folders: Collection[str], missing: bool
+) -> None:
     """Forget the roots that hold none of `paths`, and lie in one of the `folders` or are `missing`."""
     spellings = [spell(folder) for folder in folders for spell in (os.path.abspath, os.path.realpath)]
     for root in list(writer.roots):

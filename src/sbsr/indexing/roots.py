@@ -55,7 +55,9 @@ class Roots:
         """Returns the spelling of the folder, which exists."""
         path, plain = self.spelling(given), os.path.abspath(given)
         root = self.by_path.get(path, Root(path))
-        for other in [other for other in self.by_path.values() if plain in other.links and other.path != path]:
+        for other in [
+            other for other in self.by_path.values() if plain in other.links and other.path != path
+        ]:
             root = root._replace(exclude=_merged(other.exclude, root.exclude))
             self.by_path[other.path] = other._replace(links=tuple(set(other.links) - {plain}))
             if other.links == (plain,):
@@ -109,7 +111,9 @@ def _merged(old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
     for pattern in new:
         opposite = pattern[1:] if pattern.startswith("!") else f"!{pattern}"
         taken_back = pattern.startswith("!") and opposite in patterns
-        patterns = [each for each in patterns if each not in (pattern, opposite)] + [pattern] * (not taken_back)
+        patterns = [each for each in patterns if each not in (pattern, opposite)] + [pattern] * (
+            not taken_back
+        )
     return tuple(patterns)
 
 

@@ -38,12 +38,18 @@ def make_request(source: Any, id: Any, prune: bool, tags: Any, exclude: Any) -> 
             raise UsageError("a model in memory has no name; give it one with add(model, id=...)")
         named = {_checked_id(id): in_memory(source)}
     else:
-        given = list(source) if isinstance(source, Iterable) and not isinstance(source, str | Mapping) else [source]
+        given = (
+            list(source)
+            if isinstance(source, Iterable) and not isinstance(source, str | Mapping)
+            else [source]
+        )
         if not all(map(_is_path, given)):
             raise UsageError("cannot index that; give the paths of folders or files, or add({id: model})")
         if id is not None and len(given) != 1:
             raise UsageError("an id names one model; give it with a single file, or leave it out")
-        paths, named = (list(map(os.fsdecode, given)), {}) if id is None else ([], {_checked_id(id): given[0]})
+        paths, named = (
+            (list(map(os.fsdecode, given)), {}) if id is None else ([], {_checked_id(id): given[0]})
+        )
     patterns = _strings(exclude, "exclusions") or ()
     if patterns:
         compile_patterns(patterns)

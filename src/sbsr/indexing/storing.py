@@ -44,7 +44,9 @@ class _Source:
     @cached_property
     def shared_tags(self) -> tuple[str, ...]:
         """A new member of a file gets the tags that all the others have."""
-        return tuple(tag for r in self.old[:1] for tag in r.tags if all(tag in each.tags for each in self.old))
+        return tuple(
+            tag for r in self.old[:1] for tag in r.tags if all(tag in each.tags for each in self.old)
+        )
 
 
 class Storer:
@@ -78,7 +80,9 @@ class Storer:
             stamp = old[-1].stamp if job.members and old else outcome.stamp
             self._source = _Source(task, path, stamp and stamp._replace(absent=()), old)
         source = self._source
-        causes = {member: result for member, result in outcome.results.items() if not isinstance(result, Analysis)}
+        causes = {
+            member: result for member, result in outcome.results.items() if not isinstance(result, Analysis)
+        }
         source.causes |= causes
         absent = (REST, *filter(None, causes)) if job.continued else ()
         for member, result in outcome.results.items():
@@ -123,14 +127,19 @@ class Storer:
             if before and before.member is not None and before.path != source.path:
                 remove(writer, [id])  # Its old file now lacks a member.
             (self.updated if before and id not in self.added else self.added).add(id)
-            writer.put(Record(id, source.path, member, stamp, task.depth, tags, analysis.facts), analysis.entry)
+            writer.put(
+                Record(id, source.path, member, stamp, task.depth, tags, analysis.facts), analysis.entry
+            )
             source.stored[id] = member
 
     def _finish(self, source: _Source) -> None:
         task, file = source.task, source.task.job.source
         problems = {member: as_problem(member, cause) for member, cause in source.causes.items()}
         if task.names and not source.stored:  # The caller must learn which id is not in the index.
-            named = [Problem(each.member if source.path else task.names[0], each.cause) for each in problems.values()]
+            named = [
+                Problem(each.member if source.path else task.names[0], each.cause)
+                for each in problems.values()
+            ]
             self._log.tell(source.path, named)
         else:
             self._log.tell(source.path, problems.values())

@@ -145,7 +145,10 @@ class Survey:
         if listing.discarded or any(f.path in self.inventory or is_model_name(f.path) for f in listing.files):
             return True
         indexed = self.inventory.under(root) or [
-            path for old, new in self.roots.repointed.items() if new == root for path in self.inventory.under(old)
+            path
+            for old, new in self.roots.repointed.items()
+            if new == root
+            for path in self.inventory.under(old)
         ]
         only_tables = all(last_suffix(path) in TABLE_SUFFIXES for path in indexed)
         sketches = (file for file in listing.files if last_suffix(file.path) in AIR_SUFFIXES)
@@ -169,9 +172,9 @@ class Survey:
                     continue
                 self.check()
                 rooted = self.roots.outermost(path) is not None
-                if not rooted and scope in self.roots.repointed:
-                    self.missing[path] = None
-                elif rooted and self.roots.exclusions.excludes(path):
+                if (not rooted and scope in self.roots.repointed) or (
+                    rooted and self.roots.exclusions.excludes(path)
+                ):
                     self.missing[path] = None
                 elif hidden := next(filter(self._hidden.__contains__, lineage(path)), None):
                     self.held[path] = hidden

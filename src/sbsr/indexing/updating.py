@@ -42,7 +42,9 @@ def update(writer: Writer[Any], request: Request, control: Control) -> Report:
         return Report(cancelled=True)
     writer.roots = sorted(survey.roots.by_path.values())
     _note_absences(writer, survey, log)
-    gone = [record.id for path in survey.missing for record in inventory.records(path)] if request.prune else []
+    gone = (
+        [record.id for path in survey.missing for record in inventory.records(path)] if request.prune else []
+    )
 
     planner, tasks = Planner(survey, log, request.tags, moved), deque[Task]()
     with suppress(_Cancelled):  # The moves, tags and times that have been noted are kept.
@@ -64,7 +66,9 @@ def update(writer: Writer[Any], request: Request, control: Control) -> Report:
         writer.commit()
     run_tasks(tasks, writer, control, storer.store, request.one_commit)
     if postponed := deque(storer.postponed):
-        run_tasks(postponed, writer, control._replace(progress=lambda *_: None), storer.store, request.one_commit)
+        run_tasks(
+            postponed, writer, control._replace(progress=lambda *_: None), storer.store, request.one_commit
+        )
     return log.report(
         **counts,
         added=len(storer.added),

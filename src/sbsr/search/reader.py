@@ -6,10 +6,10 @@ import copy
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import partial, wraps
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +35,7 @@ from sbsr.search.queries import (
 from sbsr.search.ranking import rank
 from sbsr.search.results import Folder, Hit, Info, Model
 from sbsr.search.selection import select
-from sbsr.store.arrays import checksum
+from sbsr.store.arrays import checksum, overwritten
 from sbsr.store.snapshot import CHECK_BUDGET, Snapshot, latest, verify
 
 if TYPE_CHECKING:
@@ -49,12 +49,32 @@ BATCH = 8
 """The most queries that a thread takes at once. Handing over one at a time costs a tenth of a quick one."""
 
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _if_intact(read: Callable[Concatenate[IndexReader, P], T]) -> Callable[Concatenate[IndexReader, P], T]:
+    """Raise rather than answer from a file that was truncated during the call, and so reads as zeros."""
+
+    @wraps(read)
+    def checked(index: IndexReader, /, *args: P.args, **options: P.kwargs) -> T:
+        snapshot = index._catalogue.snapshot
+        try:
+            return read(index, *args, **options)
+        finally:
+            if not snapshot.intact():
+                raise overwritten(index.path)
+
+    return checked
+
+
 class IndexReader:
     def __init__(self, path: PathLike) -> None:
         self.path = Path(os.path.realpath(path))
         self._switching = threading.Lock()
         self._current: Catalogue | None = _checked(latest(self.path, build_method))
 
+    @_if_intact
     def search(
         self,
         query: QueryLike | None = None,
@@ -83,6 +103,7 @@ class IndexReader:
             lambda: rank(prepare(query, text, route, catalogue), catalogue, selection, k, group)
         )
 
+    @_if_intact
     def search_many(
         self,
         queries: Iterable[QueryLike],
@@ -136,6 +157,7 @@ class IndexReader:
                 on_error(number, hits)
         return [[] if isinstance(hits, Error) else hits for hits in answers]
 
+    @_if_intact
     def models(
         self,
         *,
@@ -156,12 +178,14 @@ class IndexReader:
             catalogue, select(catalogue, Filter.of(ids, exclude, folder, size, fits, tags)), order, group
         )
 
+    @_if_intact
     def folders(self, parent: str = "") -> list[Folder]:
         """The folders directly inside one, as models' names show them."""
         from sbsr.search.listing import list_folders
 
         return list_folders(self._catalogue, parent)
 
+    @_if_intact
     def embeddings(self, ids: Strings | None = None) -> NDArray[np.float32]:
         """A unit row for each model, in the order of iteration or of the `ids`."""
         from sbsr.search.embeddings import embeddings
@@ -173,6 +197,7 @@ class IndexReader:
         string_set(chosen, "ids")
         return embeddings(catalogue, np.array(list(map(catalogue.position, chosen)), np.intp))
 
+    @_if_intact
     def embed(
         self, query: QueryLike | None = None, *, text: str | None = None, route: Route | None = None
     ) -> NDArray[np.float32]:
@@ -194,6 +219,7 @@ class IndexReader:
         fresh = pictures.fresh_picture(model, view or three_quarters(self.up(model)), size)
         return fresh or pictures.stored_picture(self.thumbnail(id), size)
 
+    @_if_intact
     def up(self, model: QueryLike) -> tuple[float, float, float]:
         """Which way is up in a model of this index, a mesh or a 3D sketch: as stated, or as guessed."""
         from sbsr.search import pictures
@@ -207,12 +233,14 @@ class IndexReader:
         """The query as a Photo if `search` would take it for one, and otherwise None."""
         return on_a_working_route(lambda: as_photo(query, choose_route(route, self._catalogue.method)[1]))
 
+    @_if_intact
     def missing(self) -> list[Model]:
         """The models whose files are not there now."""
         catalogue = self._catalogue
         absent = {path for path in set(catalogue.paths) if path and not os.path.isfile(path)}  # noqa: PTH113
         return [catalogue.model(position) for position, path in enumerate(catalogue.paths) if path in absent]
 
+    @_if_intact
     def duplicates(self, *, progress: Progress = False) -> list[tuple[Duplicate, ...]]:
         """Groups in which each model but the first is the same as it, or scaled, mirrored or revised.
 
@@ -224,6 +252,7 @@ class IndexReader:
         with reporting(progress, "comparing", "pairs") as report:
             return find_duplicates(self._catalogue, report)
 
+    @_if_intact
     def thumbnail(self, id: str) -> bytes:
         """A small picture of a model, as a WebP file."""
         catalogue = self._catalogue
@@ -293,14 +322,20 @@ class IndexReader:
         current = self._current
         if current is None:
             raise StoreError(f"{self.path}: the index is closed; open it again")
-        return current
+        if current.snapshot.intact():
+            return current
+        try:  # Something is being copied over the index, or has been.
+            self._switch(current.snapshot)
+        except StoreError as error:
+            raise overwritten(self.path) from error
+        return self._catalogue
 
     def _switch(self, basis: Snapshot[Method[Any]]) -> bool:
         with self._switching:
             if self._current is None:
                 return False
             snapshot = latest(self.path, build_method, basis)
-            if snapshot.content == self._current.snapshot.content:
+            if snapshot.content == self._current.snapshot.content and self._current.snapshot.intact():
                 return False
             self._current = _checked(snapshot)
             return True

@@ -156,7 +156,9 @@ class Records:
         return states
 
     def record(self, row: int) -> Record:
-        text = b"".join(self._columns[name][row] if name in self._columns else b"null," for name in CELL_TYPES)
+        text = b"".join(
+            self._columns[name][row] if name in self._columns else b"null," for name in CELL_TYPES
+        )
         cells = self._parse(text, len(CELL_TYPES))
         if not all(type(cell) in types for cell, types in zip(cells, CELL_TYPES.values(), strict=True)):
             raise damaged(self.file.path, f"row {row} is not a record")
@@ -176,7 +178,14 @@ class Records:
         return {ids[row]: row for row in np.flatnonzero(self.live).tolist()}
 
     def _record(
-        self, row: int, id: str, path: str | None, member: str | None, stamp: Any, depth: int | None, tags: Any
+        self,
+        row: int,
+        id: str,
+        path: str | None,
+        member: str | None,
+        stamp: Any,
+        depth: int | None,
+        tags: Any,
     ) -> Record:
         stamp = None if path is None else parse_stamp(*stamp)
         return Record(id, path, member, stamp, depth, tuple(map(str, tags)) if tags else (), _Row(self, row))

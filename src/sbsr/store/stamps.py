@@ -53,7 +53,9 @@ def parse_stamp(
     inode: int = 0,
 ) -> Stamp:
     others, members = parse_companions(companions), tuple(map(str, absent))
-    return Stamp(int(size), int(mtime_ns), str(digest), str(volume), others, members, int(ctime_ns), int(inode))
+    return Stamp(
+        int(size), int(mtime_ns), str(digest), str(volume), others, members, int(ctime_ns), int(inode)
+    )
 
 
 def parse_companions(items: list[list[Any]]) -> tuple[Companion, ...]:

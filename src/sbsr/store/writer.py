@@ -102,7 +102,9 @@ class Writer(Generic[C]):
             return self._added[id][0]
         if not (place := self._find(id)):
             return None
-        return self._edits.get(place[0], {}).get(place[1]) or self._segments[place[0]].records.record(place[1])
+        return self._edits.get(place[0], {}).get(place[1]) or self._segments[place[0]].records.record(
+            place[1]
+        )
 
     def model(self, id: str) -> tuple[Record, Entry] | None:
         """As it will be after a commit."""

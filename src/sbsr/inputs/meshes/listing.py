@@ -136,7 +136,9 @@ def walk(
 
 
 # On Windows an entry's own status has no inode, and its times may lag behind the file's.
-_status: Callable[[os.DirEntry[str]], os.stat_result] = os.stat if sys.platform == "win32" else os.DirEntry.stat
+_status: Callable[[os.DirEntry[str]], os.stat_result] = (
+    os.stat if sys.platform == "win32" else os.DirEntry.stat
+)
 
 
 def _note_file(listing: Listing, path: str, status: os.stat_result) -> None:
