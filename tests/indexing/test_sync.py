@@ -9,6 +9,7 @@ import pytest
 
 from sbsr import Report, Sketch3D, UsageError
 from sbsr.indexing import fingerprints, zips
+from sbsr.store import stamps
 from tests import toy
 
 CURVES = "v 2\n0 0 0\n7 1 1\n"
@@ -55,7 +56,7 @@ def test_an_unchanged_rescan_reads_and_writes_nothing(index, models, no_workers,
     os.utime(models / "1.off", (1, 1))
     assert index.sync(models) == Report(unchanged=2)  # Hashed, and its new time noted.
     manifest = (index.path / "manifest").stat()
-    monkeypatch.delattr(fingerprints, "xxh3_128")
+    monkeypatch.delattr(stamps, "xxh3_128")
     assert index.sync(models) == Report(unchanged=2)
     assert (index.path / "manifest").stat().st_ino == manifest.st_ino
 
@@ -204,8 +205,9 @@ def test_a_member_that_crashes_does_not_cost_the_others(index, models, tmp_path,
 def test_a_zip_that_cannot_be_listed_or_holds_no_models_says_so(index, models):
     (models / "cut.zip").write_bytes(b"PK\3\4")
     write_zip(models / "notes.zip", {"notes.txt": 1})
-    cut, notes = index.sync(models).failures
-    assert "not valid ZIP" in cut.cause and "no mesh files" in notes.cause
+    report = index.sync(models)
+    (cut,) = report.failures
+    assert "not valid ZIP" in cut.cause and report.skipped == {"archive without models": 1}
 
 
 def test_companion_files_count_as_part_of_a_model(index, models):
@@ -230,23 +232,24 @@ def test_3d_sketches_are_models_but_stray_tables_are_not(index, models, tmp_path
         "x.json": "{}",
     }.items():
         (models / name).write_text(text)
-    assert index.sync(models) == Report(added=2)
-    assert index.add(models / "points.csv") == Report(added=1)
-    assert index.sync(models) == Report(unchanged=3)
-    (tmp_path / "recordings").mkdir()
-    (tmp_path / "recordings/one.csv").write_text(TABLE + "9,9,9\n")
-    assert index.sync(tmp_path / "recordings") == Report(added=1)
+    assert index.sync(models) == Report(added=3)
+    (models / "points.csv").rename(models / "renamed.csv")
+    assert index.sync(models) == Report(moved=1, unchanged=2)
+    (tmp_path / "office").mkdir()
+    (tmp_path / "office/prices.csv").write_text("part,price\nlid,3\nbox,4\n")
+    assert index.sync(tmp_path / "office") == Report()
+    assert len(index.add(tmp_path / "office/prices.csv").failures) == 1
 
 
 def test_a_callers_id_names_and_replaces(index, models):
     toy.write_boxes(models, [1, 2])
     assert index.add(models / "1.off", id="mine") == Report(added=1)
     assert index.add(models / "1.off", id="mine") == Report(unchanged=1)
-    assert index.add(models / "1.off", id="renamed") == Report(updated=1)
+    assert index.add(models / "1.off", id="renamed") == Report(added=1)
     assert index.add(models / "2.off", id="renamed") == Report(updated=1)
-    assert toy.lengths(index) == {"renamed": 2}
+    assert toy.lengths(index) == {"mine": 1, "renamed": 2}
     assert index.add(Sketch3D.from_strokes([[[0, 0, 0], [5, 1, 1]]]), id="renamed") == Report(updated=1)
-    assert toy.lengths(index) == {"renamed": 5} and index["renamed"].path is None
+    assert toy.lengths(index) == {"mine": 1, "renamed": 5} and index["renamed"].path is None
 
 
 def test_arguments_that_make_no_sense_are_refused(index, models):

@@ -1,6 +1,7 @@
 """What a scan leaves out: a root's remembered patterns and `.sbsrignore` files, as git would read them."""
 
-# ruff: noqa: PTH - pathlib is ten times slower, and these run for each folder
+# Paths are strings here, as in records: pathlib is ten times slower.
+# ruff: noqa: PTH113, PTH120, PTH123
 from __future__ import annotations
 
 import errno

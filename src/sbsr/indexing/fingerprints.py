@@ -1,6 +1,7 @@
 """Telling whether a file has changed: by its size and times, and by content."""
 
-# ruff: noqa: PTH - pathlib is ten times slower, and these run for each file
+# Paths are strings here, as in records: pathlib is ten times slower.
+# ruff: noqa: PTH116, PTH118, PTH120, PTH123
 import os
 from collections.abc import Callable, Iterable
 from functools import cache

@@ -1,6 +1,7 @@
 """Following moved files by their content, and renamed roots by their files."""
 
-# ruff: noqa: PTH - pathlib is ten times slower, and these run for each file
+# Paths are strings here, as in records: pathlib is ten times slower.
+# ruff: noqa: PTH119
 import os
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator
@@ -129,11 +130,10 @@ class _Mover:
         survey, renames = self.survey, {}
         for root in self.roots.by_path.values():
             new = survey.folders.get(root.inode) if root.inode else None
-            if new and new != root.path and self._has_left(root.path):
-                if any(
-                    new + path[len(root.path) :] in survey.found for path in self.inventory.under(root.path)
-                ):
-                    renames[root.path] = new
+            if not new or new == root.path or not self._has_left(root.path):
+                continue
+            if any(new + path[len(root.path) :] in survey.found for path in self.inventory.under(root.path)):
+                renames[root.path] = new
         return renames
 
     def _rename_by_files(self, folder: str, moves: list[_Move], total: int) -> str | None:

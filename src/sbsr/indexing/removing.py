@@ -41,9 +41,8 @@ def forget_roots(
     for root in list(writer.roots):
         given = any(is_under(path, folder) for path in (root.path, *root.links) for folder in spellings)
         gone = not os.path.isdir(root.path)  # noqa: PTH112
-        if (gone if missing else given) and (given or not folders):
-            if not any(is_under(path, root.path) for path in paths):
-                writer.roots.remove(root)
-                writer.problems = {
-                    path: each for path, each in writer.problems.items() if not is_under(path, root.path)
-                }
+        dropped = (gone if missing else given) and (given or not folders)
+        if dropped and not any(is_under(path, root.path) for path in paths):
+            writer.roots.remove(root)
+            for path in [path for path in writer.problems if is_under(path, root.path)]:
+                del writer.problems[path]

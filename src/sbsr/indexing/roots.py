@@ -1,6 +1,7 @@
 """The folders that an index remembers. Each has one path, however it is reached."""
 
-# ruff: noqa: PTH - these are paths as records hold them: strings
+# Paths are strings here, as in records: pathlib is ten times slower.
+# ruff: noqa: PTH100, PTH109, PTH117, PTH118, PTH120
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -43,9 +44,10 @@ class Roots:
         plain, real = os.path.abspath(given), os.path.realpath(given)
         if real in self.by_path:
             return real
-        if plain != real and os.path.realpath(plain) == real:
-            if plain in self.by_path or self._inventory.under(plain):
-                return plain
+        if plain != real == os.path.realpath(plain) and (
+            plain in self.by_path or self._inventory.under(plain)
+        ):
+            return plain
         for folder in lineage(real):  # Another case or Unicode form, or a second mount of a disk.
             if root := self._by_identity.get(identity(folder)):
                 return os.path.normpath(os.path.join(root, os.path.relpath(real, folder)))

@@ -1,6 +1,7 @@
 """Looking at the disk: which files are there, which have gone, and which may only be unplugged."""
 
-# ruff: noqa: PTH - pathlib is ten times slower, and these run for each file
+# Paths are strings here, as in records: pathlib is ten times slower.
+# ruff: noqa: PTH100, PTH112, PTH113, PTH116, PTH118, PTH119, PTH120
 import os
 import stat
 import unicodedata

@@ -96,7 +96,7 @@ class Records:
         self._numeric: dict[str, Column] = {}
         self.numeric_names = [name.removeprefix(VALUES) for name in file.arrays if name.startswith(VALUES)]
         for name in file.arrays:
-            if not name.startswith((VALUES, STATES)):  # Those can be large, and are checked when first read.
+            if not name.startswith(VALUES):  # Those can be large, and are checked when first read.
                 file.check(name)
         with parsing(file.path):
             self.live: NDArray[np.bool_] = file.arrays["live"] != 0
@@ -149,7 +149,6 @@ class Records:
         """(rows, 4): see `STATES`."""
         if STATES not in self.file.arrays:  # Format 1.
             return _states(self.decode())
-        self.file.check(STATES)
         states = self.file.arrays[STATES]
         if states.dtype != np.int64 or states.shape != (self.rows, 4):
             raise damaged(self.file.path, f"array {STATES!r} does not fit its {self.rows} rows")

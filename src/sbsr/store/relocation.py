@@ -1,6 +1,7 @@
 """Where the models are after an index has been moved or copied, with them or without them."""
 
-# ruff: noqa: PTH - pathlib is ten times slower, and these run for each model
+# Paths are strings here, as in records: pathlib is ten times slower.
+# ruff: noqa: PTH112, PTH113, PTH118, PTH120, PTH202
 import os
 from collections import defaultdict
 from collections.abc import Sequence

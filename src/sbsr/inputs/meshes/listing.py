@@ -125,8 +125,9 @@ def walk(
                 elif entry.is_dir():
                     if not rule or not rule(entry.path, True):
                         pending.appendleft(entry.path)
-                elif (parts := entry.name.rpartition("."))[1] and parts[2].lower() in wanted:
-                    if not rule or not rule(entry.path, False):
+                else:
+                    _, dot, suffix = entry.name.rpartition(".")
+                    if dot and suffix.lower() in wanted and not (rule and rule(entry.path, False)):
                         _note_file(listing, entry.path, _status(entry))
             except OSError as error:
                 _note_error(listing, entry.path, error)
