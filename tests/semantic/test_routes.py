@@ -86,9 +86,17 @@ def test_without_torch_the_instant_route_answers(index, tmp_path):
     assert [line.endswith('pip install ".[semantic]"') for line in lines[3:]] == [True, True]
 
 
-def test_text_counts_alone_and_beside_any_query(index):
-    for query in (None, SKETCH, PHOTO, index["spike.off"]):
+def test_text_counts_alone_and_beside_any_query_if_it_matches_a_model(index, monkeypatch):
+    for query in (None, PHOTO):
         assert scores(index.search(query, text="tall")) != scores(index.search(query, text="flat"))
+    method = index._catalogue.method
+    for query in (SKETCH, index["spike.off"]):
+        assert index.search(query, text="tall") == index.search(query)  # Random weights mean nothing.
+    rod = index.embeddings("boxes/rod.off")[0, : method.settings.width]
+    monkeypatch.setattr(method, "_of_text", lambda text: rod / np.linalg.norm(rod))
+    for query in (SKETCH, index["spike.off"]):
+        assert scores(index.search(query, text="tall"))["boxes/rod.off"] > method.settings.weights.text / 2
+    monkeypatch.undo()
     assert index.search(SKETCH, text=" \n") == index.search(SKETCH)
     assert index.search_many([SKETCH], text="tall") == [index.search(SKETCH, text="tall")]
     assert len(index.search(text="tall \udcff " * 100)) == len(index)

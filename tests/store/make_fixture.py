@@ -10,6 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
 from sbsr import Index, Sketch, Sketch3D
 from sbsr.store.disks import LOCK
 from sbsr.store.manifest import FORMAT_VERSION
@@ -21,11 +23,18 @@ SQUARE = [[[0, 0], [9, 0], [9, 9], [0, 9], [0, 0]]]
 HOOK = [[[0, 0, 0], [9, 0, 0], [9, 5, 0], [7, 5, 2]]]
 
 
+def scribble(seed):
+    steps = np.arange(40)[:, None] * (0.31 + 0.1 * seed, 0.17)
+    return Sketch.from_strokes([np.sin(steps) * (9, 4 + 2 * seed)])
+
+
 def answers(index, base):
     """All that must stay the same, as JSON values."""
     in_air = index.info().method == "shape-histogram"
     sketch = Sketch3D.from_strokes(HOOK) if in_air else Sketch.from_strokes(SQUARE)
     queries = {"model": index["boxes/brick.off"], "sketch": sketch}
+    if not in_air:  # The network is in doubt about these, so every setting of its probabilities shows.
+        queries |= {f"scribble {seed}": scribble(seed) for seed in range(3)}
     return {
         "paths": {model.id: model.path.relative_to(base).as_posix() for model in index},
         "thumbnails": {model.id: len(index.thumbnail(model.id)) for model in index},

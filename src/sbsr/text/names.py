@@ -119,7 +119,8 @@ class NameIndex:
         leaders = np.flatnonzero(scores >= scores.max() - PHRASE)
         if len(leaders) > PHRASES_CHECKED:
             leaders = leaders[np.argsort(-scores[leaders], kind="stable")[:PHRASES_CHECKED]]
+        pairs = set(pairwise(typed))
         for leader in leaders.tolist():
-            own = terms(self._names[leader], query=True)
-            if own and any(typed[start : start + len(own)] == own for start in range(len(typed))):
-                scores[leader] += PHRASE * scores[leader] / (1 + OWN + PRECISION)
+            own = list(pairwise(terms(self._names[leader], query=True)))
+            share = sum(pair in pairs for pair in own) / len(own) if own else 1
+            scores[leader] *= 1 + share * PHRASE / (1 + OWN + PRECISION)

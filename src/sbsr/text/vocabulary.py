@@ -28,16 +28,15 @@ class Vocabulary:
         qualities: dict[str, float] = {}
         if not word.isdigit() and not is_cjk(word):
             forms = inflections(word)
+            completions = list(_starting(self._sorted, word)) if len(word) >= 2 else []
             if len(word) >= 3:
-                likely = len(word) >= 4 and self.numbers.keys().isdisjoint([word, *forms])
-                qualities = dict.fromkeys(
-                    one_edit_away(word, self._alphabet), TYPO if likely else UNLIKELY_TYPO
-                )
+                sound = len(word) == 3 or not self.numbers.keys().isdisjoint([word, *forms])
+                quality = UNLIKELY_TYPO if sound else PREFIX[0] if completions else TYPO
+                qualities = dict.fromkeys(one_edit_away(word, self._alphabet), quality)
             if len(word) >= 4:
                 qualities |= {term[::-1]: SUFFIX for term in _starting(self._reversed, word[::-1])}
-            for term in _starting(self._sorted, word) if len(word) >= 2 else ():
-                share = PREFIX[0] + (PREFIX[1] - PREFIX[0]) * len(word) / len(term)
-                qualities[term] = max(share, qualities.get(term, 0))
+            for term in completions:
+                qualities[term] = PREFIX[0] + (PREFIX[1] - PREFIX[0]) * len(word) / len(term)
             qualities |= dict.fromkeys(forms, INFLECTION)
         qualities[word] = 1
         return {self.numbers[term]: quality for term, quality in qualities.items() if term in self.numbers}

@@ -12,7 +12,7 @@ from sbsr.methods.semantic.pretrained import SIGLIP, Pretrained
 
 @dataclass(frozen=True)
 class Weights:
-    """Of each query's meaning, beside 1 for `fast`'s score. `python -m training.blends` tunes them."""
+    """Of each query's meaning, beside 1 for `fast`'s score. `python -m bench.tune` tunes them."""
 
     sketches: float = 10.0
     air: float = 10.0
