@@ -52,16 +52,20 @@ void cosines_at(const Kernels& kernels, const Column& codes, const Place* places
 }
 
 // As `cosines` for summaries, and in `keys` the same with the second half of the query 1 + `boost` times as long.
+// `firsts` gets the products with its first half alone, as a unit vector.
 void scan(const Kernels& kernels, const Column& codes, const Place* places, size_t count, const float* query, float boost,
-          float* products, float* keys) {
+          float* products, float* keys, float* firsts) {
     const Rounded rounded(codes, query);
+    const float to_unit = 1 / std::sqrt(std::inner_product(query, query + codes.length / 2, query, 1e-20f));
     float half_offset = 0;
     for (int k = codes.length / 2; k < codes.length; k++) half_offset += codes.zero * int8_t(rounded.weights[k]);
     in_batches(codes, places, count, nullptr, [&](const uint8_t** rows, size_t first, size_t size) {
         kernels.dots(rows, size, codes.length, rounded.weights.data(), products + first, keys + first);
         for (size_t i = first; i < first + size; i++) {
             products[i] = (products[i] - rounded.offset) * rounded.step;
-            keys[i] = products[i] + boost * (keys[i] - half_offset) * rounded.step;
+            const float second = (keys[i] - half_offset) * rounded.step;
+            keys[i] = products[i] + boost * second;
+            firsts[i] = (products[i] - second) * to_unit;
         }
     });
 }
@@ -176,10 +180,10 @@ void viewpoints(const Kernels& kernels, const Column& instances, const Column& p
 void score_models(const Kernels& kernels, const Column& summaries, const Column& instances, const Column& bags,
                   const Column& proportions, const Place* places, size_t count, const Query& query,
                   const Weights& weights, size_t shortlisted, float lookahead, const float* prior, const uint8_t* preferred,
-                  float* scores, float* likeness) {
+                  float* scores, float* likeness, float* categories) {
     const float outline = weights.at("outline"), boost = outline > 0 ? std::max(lookahead / outline - 1, 0.f) : 0;
     float* keys = likeness;  // which is free until the second round
-    scan(kernels, summaries, places, count, summary_of(query, instances.length, outline).data(), boost, scores, keys);
+    scan(kernels, summaries, places, count, summary_of(query, instances.length, outline).data(), boost, scores, keys, categories);
     for (size_t i = 0; prior && i < count; i++) scores[i] += prior[i], keys[i] += prior[i];
     for (size_t i = 0; preferred && i < count; i++) keys[i] += preferred[i] ? PREFERENCE : 0;
 

@@ -29,7 +29,7 @@ cdef extern from "ranking.hpp" namespace "sbsr" nogil:
     void c_choose "sbsr::choose"(const float*, size_t, size_t, int64_t*) except +
     void c_score_models "sbsr::score_models"(
         const Kernels&, const CColumn&, const CColumn&, const CColumn&, const CColumn&, const Place*, size_t,
-        const Query&, const cpp_map[string, float]&, size_t, float, const float*, const uint8_t*, float*, float*
+        const Query&, const cpp_map[string, float]&, size_t, float, const float*, const uint8_t*, float*, float*, float*
     ) except +
 
 
@@ -49,6 +49,29 @@ def list_places(masks, int32_t[:, ::1] places):
 def choose(const float[::1] scores, int64_t[::1] positions):
     require(positions.shape[0] <= scores.shape[0])
     c_choose(&scores[0], scores.shape[0], positions.shape[0], &positions[0])
+
+
+@cython.cdivision(True)
+def raise_confidences(const float[::1] similarities, float midpoint, float slope, float[::1] confidences):
+    """Each becomes at least the logistic function of slope * (similarity - midpoint)."""
+    cdef Py_ssize_t i
+    require(similarities.shape[0] == confidences.shape[0])
+    for i in range(confidences.shape[0]):
+        confidences[i] = max(confidences[i], 1 / (1 + expf(slope * (midpoint - similarities[i]))))
+
+
+def smooth_confidences(const float[::1] confidences, Py_ssize_t lookahead):
+    """A list with the highest of each and the next `lookahead`, but none above the one before."""
+    cdef Py_ssize_t i, j, count = confidences.shape[0]
+    cdef float least = 1, highest
+    smoothed = []
+    for i in range(count):
+        highest = confidences[i]
+        for j in range(i + 1, min(i + 1 + lookahead, count)):
+            highest = max(highest, confidences[j])
+        least = min(least, highest)
+        smoothed.append(least)
+    return smoothed
 
 
 cdef class Column:
@@ -121,13 +144,13 @@ def score_models(
     const uint8_t[::1] preferred,
     float[:, ::1] scores,
 ):
-    """Fills `scores` with a row of scores and a row of likenesses."""
+    """Fills `scores` with rows of scores, of likenesses and of products of categories."""
     summaries.require_codes(2 * category.shape[0])
     instances.require_codes(category.shape[0])
     bags.require_codes(words.shape[0])
     require(views.shape[0] == shares.shape[0] > 0 and views.shape[1] == category.shape[0])
     require(instances.column.views == bags.column.views and 4 * measures.shape[0] <= proportions.column.length)
-    require(places.shape[1] == 2 and scores.shape[0] == 2 and scores.shape[1] == places.shape[0])
+    require(places.shape[1] == 2 and scores.shape[0] == 3 and scores.shape[1] == places.shape[0])
     require(prior is None or prior.shape[0] == places.shape[0])
     require(preferred is None or preferred.shape[0] == places.shape[0])
     cdef const float* before = NULL
@@ -143,4 +166,5 @@ def score_models(
         c_score_models(
             kernels[0], summaries.column, instances.column, bags.column, proportions.column, <Place*>&places[0, 0],
             places.shape[0], query, weights.values, shortlisted, lookahead, before, first, &scores[0, 0], &scores[1, 0],
+            &scores[2, 0],
         )

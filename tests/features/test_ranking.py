@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+from sbsr._native import kernels
 from sbsr.features.proportions import LENGTH
 from sbsr.methods.candidates import Candidates, top_k
+from sbsr.methods.confidence import Calibration, surest
 from sbsr.methods.fast import Fast
 from sbsr.methods.fast.encoder import unit_rows
 from sbsr.methods.fast.recipe import Blend, FastRecipe
@@ -58,6 +60,7 @@ def test_scoring(views, measures, shortlisted):
     found = FAST.scorer.score(query, candidates, prior, shortlisted)
     assert found.total == pytest.approx(scores, abs=0.01)
     assert found.likeness == pytest.approx(likeness, abs=1e-5)
+    assert found.category == pytest.approx(decoded[0][:, :128] @ query.category, abs=0.005)
     order = top_k(found.total, 20)
     for view, best in zip(FAST.scorer.views(query, candidates, order), order, strict=True):
         number, row = candidates.places[best]
@@ -106,6 +109,15 @@ def test_cosines_of_many_rows():
     for outside in (0, 1), (1, 0), (0, -1):
         with pytest.raises(ValueError, match="shape"):
             column.cosines(places + np.int32(outside), query, products)
+
+
+def test_confidences_are_logistic_and_then_smoothed():
+    first, second = np.random.default_rng(0).normal(size=(2, 50)).astype(np.float32)
+    found = surest((Calibration(0.5, 3), first), (Calibration(-0.2, 200), second - 1))
+    odds = np.maximum(3 * (first - 0.5), 200 * (second - 0.8))
+    assert found == pytest.approx((1 + np.tanh(odds / 2)) / 2, abs=1e-5)
+    ahead = [found[rank : rank + 4].max() for rank in range(50)]
+    assert kernels.smooth_confidences(found, 3) == np.minimum.accumulate(ahead).tolist()
 
 
 @pytest.mark.parametrize("k", [0, 1, 7, 50, 95, 200])

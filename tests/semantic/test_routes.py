@@ -60,12 +60,12 @@ def test_hits_tell_the_route_that_was_chosen(index, built):
 def test_a_traced_model_stays_on_the_first_page_whatever_it_is_taken_to_mean():
     meanings, likeness = np.arange(50, dtype=np.float32), np.full(50, 0.7, np.float32)
     likeness[1] = 0.3
-    order = top_k(fused(meanings, 10, Evidence(-meanings / 100, likeness), 20, Fusion()), 10).tolist()
+    order = top_k(fused(meanings, 10, Evidence(-meanings / 100, likeness, likeness), 20, Fusion()), 10).tolist()
     assert order[:6] == [49, 48, 47, 46, 45, 44] and {0, 2} <= set(order) and 1 not in order
 
 
 def test_a_meaning_that_fits_nothing_well_leaves_the_order_to_the_shape():
-    shaped, meanings = Evidence(np.float32([0.2, 0]), np.zeros(2, np.float32)), np.float32([-0.5, 0])
+    shaped, meanings = Evidence(np.float32([0.2, 0]), *np.zeros((2, 2), np.float32)), np.float32([-0.5, 0])
     assert fused(meanings + 8, 10, shaped, 20, Fusion()).argmax() == 1
     assert fused(meanings + 1, 10, shaped, 20, Fusion()).argmax() == 0
 

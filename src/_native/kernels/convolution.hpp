@@ -29,7 +29,10 @@ struct Products {
     SBSR_INLINE void add(Ints (&sums)[TILE_ROWS][2], int, const uint8_t* const (&rows)[TILE_ROWS], const uint8_t* first,
                          const uint8_t* second) const {
         const int run = patches.run;
-        for (int y = 0; y < patches.size; y++) add_products(sums, rows, y * patches.pitch, first + 16 * y * run, second + 16 * y * run, run);
+        if (run == 16)  // the first layer's, which is too short for a loop
+            for (int y = 0; y < patches.size; y++) add_products(sums, rows, y * patches.pitch, first + 256 * y, second + 256 * y, 16);
+        else
+            for (int y = 0; y < patches.size; y++) add_products(sums, rows, y * patches.pitch, first + 16 * y * run, second + 16 * y * run, run);
     }
 };
 

@@ -12,6 +12,11 @@ SBSR_INLINE Ints dot_row(const uint8_t* row, const uint8_t* soon, int length, co
     return sums;
 }
 
+SBSR_INLINE void dot_views(const uint8_t* SBSR_RESTRICT row, const uint8_t* soon, int views, int length,
+                           const uint8_t* SBSR_RESTRICT weights, float* SBSR_RESTRICT products) {
+    for (int v = 0; v < views; v++) products[v] = float(total(dot_row(row + v * length, soon + v * length, length, weights)));
+}
+
 // products[i] = rows[i][0] . weights. Any `halves` get the part of that from the second half of each row, and
 // the length is then a multiple of 128.
 inline void dots(const uint8_t* const* rows, size_t count, int length, const uint8_t* weights, float* products, float* halves) {
@@ -31,39 +36,48 @@ inline void dots(const uint8_t* const* rows, size_t count, int length, const uin
 // b = sum of max(0, 1 - (max p - p[v]) / window)^2 x[v]. Writes b . weights / |b|, and the best view.
 inline void blend(const uint8_t* const* rows, size_t count, int views, int length, const uint8_t* weights,
                   float zero, float window, float* matches, int64_t* best) {
-    float *products = scratch<float>(0, views), *shares = scratch<float>(1, views);
-    int32_t* near = scratch<int32_t>(0, views);
+    const int padded = round_up(views, LANES);
+    float *products = scratch<float>(0, padded), *all_shares = scratch<float>(1, padded), *shares = scratch<float>(2, padded);
+    uint16_t* near = scratch<uint16_t>(0, padded + 4);
     float offset = 0;
     for (int k = 0; k < length; k++) offset += zero * int8_t(weights[k]);
+    std::fill(products + views, products + padded, -INFINITY);
     for (size_t i = 0; i < count; i++) {
         const uint8_t *row = rows[i], *soon = rows[std::min(i + 1, count - 1)];
-        for (int v = 0; v < views; v++) products[v] = float(total(dot_row(row + v * length, soon + v * length, length, weights)));
-        float top = products[0], sum = 0, product = 0;
-        int close = 0, first = 0;
-        for (int v = 1; v < views; v++) {
-            first = products[v] > top ? v : first;
-            top = products[v] > top ? products[v] : top;
+        if (length == 128) dot_views(row, soon, views, 128, weights, products);  // the usual length, unrolled
+        else dot_views(row, soon, views, length, weights, products);
+        Floats peaks = load(products);
+        for (int v = LANES; v < padded; v += LANES) peaks = larger(peaks, load(products + v));
+        const float top = largest(peaks);
+        uint16_t* end = near;
+        for (int v = 0; v < padded; v += LANES) {
+            const Floats share = sub(floats(1), divide(sub(floats(top), load(products + v)), floats(window)));
+            store(all_shares + v, share);
+            end = list_lanes(below(floats(0), share), v, end);
         }
-        for (int v = 0; v < views; v++) {
-            shares[close] = 1 - (top - products[v]) / window;
-            near[close] = v;
-            close += shares[close] > 0;
-        }
+        while (end > near && end[-1] >= views) end--;  // a damaged recipe's window may be negative
+        const int close = int(end - near);
+        float sum = 0, product = 0;
+        int first = 0;
+        for (int j = close - 1; j >= 0; j--) first = products[near[j]] < top ? first : near[j];
         for (int j = 0; j < close; j++) {
-            shares[j] *= shares[j];
+            shares[j] = all_shares[near[j]] * all_shares[near[j]];
             sum += shares[j];
             product += shares[j] * (products[near[j]] - offset);
         }
         Floats squares = floats(1e-9f);
-        for (int k = 0; k < length; k += 4 * LANES) {
-            Floats parts[4] = {floats(-zero * sum), floats(-zero * sum), floats(-zero * sum), floats(-zero * sum)};
+        constexpr int PARTS = std::min(8, 64 / LANES);
+        for (int k = 0; k < length; k += PARTS * LANES) {
+            Floats parts[PARTS];
+            SBSR_UNROLL
+            for (int p = 0; p < PARTS; p++) parts[p] = floats(-zero * sum);
             for (int j = 0; j < close; j++) {
                 SBSR_UNROLL
-                for (int p = 0; p < 4; p++)
+                for (int p = 0; p < PARTS; p++)
                     parts[p] = mul_add(floats(shares[j]), load_codes(row + near[j] * length + k + p * LANES), parts[p]);
             }
             SBSR_UNROLL
-            for (int p = 0; p < 4; p++) squares = mul_add(parts[p], parts[p], squares);
+            for (int p = 0; p < PARTS; p++) squares = mul_add(parts[p], parts[p], squares);
         }
         matches[i] = product / std::sqrt(total(squares));
         best[i] = first;

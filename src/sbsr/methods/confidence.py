@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from sbsr._native import kernels
+
 Floats = NDArray[np.float32]
 
 
@@ -21,5 +23,17 @@ class Calibration:
     """Of the log-odds."""
 
     def __call__(self, similarities: Floats) -> Floats:
-        confidences: Floats = 0.5 + 0.5 * np.tanh((similarities - self.midpoint) * (self.slope / 2))
-        return confidences
+        return surest((self, similarities))
+
+
+def surest(*evidence: tuple[Calibration, Floats]) -> Floats:
+    """For each hit, the highest confidence that any of some similarities gives."""
+    confidences = np.zeros(len(evidence[0][1]), np.float32)
+    for calibration, similarities in evidence:
+        kernels.raise_confidences(
+            np.ascontiguousarray(similarities, np.float32),
+            calibration.midpoint,
+            calibration.slope,
+            confidences,
+        )
+    return confidences

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sbsr._native import kernels
 from sbsr.errors import Error
 from sbsr.methods.candidates import Candidates, Positions, top_k
 from sbsr.methods.contract import Method, Query, Scores
@@ -31,19 +32,21 @@ def rank(request: Request, catalogue: Catalogue, selection: Selection, k: int, g
     confidences: Sequence[float | None] = _smoothed(sure_of(order)) if sure_of else [None] * len(order)
     order = order[:k]
     views = scores.views(order) if scores.views else [None] * len(order)
-    hits = []
+    hits, route = [], request.route
     for position, score, view, confidence in zip(
         positions, scores.values[order].tolist(), views, confidences, strict=False
     ):
         hit = object.__new__(Hit)  # A frozen dataclass's own constructor takes five times as long.
-        vars(hit).update(
-            vars(catalogue.model(position)),
-            score=score,
-            view=view,
-            route=request.route,
-            confidence=confidence,
-            copies=tuple(map(catalogue.model, copies[position])) if group else (),
+        fields = hit.__dict__
+        fields.update(catalogue.model(position).__dict__)
+        fields["score"], fields["view"], fields["route"], fields["confidence"] = (
+            score,
+            view,
+            route,
+            confidence,
         )
+        if group:
+            fields["copies"] = tuple(map(catalogue.model, copies[position]))
         hits.append(hit)
     return hits
 
@@ -57,6 +60,11 @@ def _best(
     group: bool,
 ) -> tuple[Positions, list[int], dict[int, list[int]]]:
     """The places in `values` of the best `k` models, their positions, and by position their copies."""
+    if not group:
+        order = top_k(values, k)
+        positions = owners[order].tolist()
+        if len(set(positions)) == len(positions):  # As is usual: no model is there by two signatures.
+            return order, positions, {}
     chosen: dict[int, int] = {}
     copies: dict[int, list[int]] = {}
     seen: set[int] = set()
@@ -74,12 +82,7 @@ def _best(
 
 
 def _smoothed(confidences: NDArray[np.floating]) -> list[float]:
-    own = confidences.tolist()
-    smoothed, least = [], 1.0
-    for rank in range(len(own)):
-        least = min(least, max(own[rank : rank + LOOKAHEAD + 1]))
-        smoothed.append(least)
-    return smoothed
+    return kernels.smooth_confidences(np.ascontiguousarray(confidences, np.float32), LOOKAHEAD)
 
 
 def _score_query(

@@ -11,6 +11,7 @@ import numpy as np
 
 from sbsr.inputs.sketches import Sketch
 from sbsr.methods.candidates import Candidates, Positions
+from sbsr.methods.confidence import surest
 from sbsr.methods.contract import Description, Method, Query, Scores, Signature
 from sbsr.methods.extensions import Embedder
 from sbsr.methods.fast.cameras import CameraTable, shipped_cameras
@@ -110,8 +111,7 @@ class Fast(Method[Arrays], Embedder):
         )
 
         def confidences(at: Positions) -> Floats:
-            cosines = self._category_cosines(unit_rows(vectors.category), candidates, at)
-            return np.maximum(sure(cosines), settings.confidences.traced(evidence.likeness[at]))
+            return surest((sure, evidence.category[at]), (settings.confidences.traced, evidence.likeness[at]))
 
         return Scores(evidence.total, partial(self.scorer.views, vectors, candidates), confidences)
 
@@ -167,10 +167,8 @@ class Fast(Method[Arrays], Embedder):
         category, instances = encoder.category(encodings, shares), encoder.instances(encodings)
         return QueryVectors(category, instances, shares, encodings[0].words, strokes.spreads, settings.air)
 
-    def _category_cosines(
-        self, category: Floats, candidates: Candidates[Arrays], among: Positions | None = None
-    ) -> Floats:
-        return self.fields.summary.cosines(np.concatenate([category, 0 * category]), candidates, among)
+    def _category_cosines(self, category: Floats, candidates: Candidates[Arrays]) -> Floats:
+        return self.fields.summary.cosines(np.concatenate([category, 0 * category]), candidates)
 
     @cached_property
     def _categories(self) -> Categories:

@@ -48,6 +48,8 @@ class Evidence(NamedTuple):
     total: Floats
     likeness: Floats
     """The cosine with its closest views, or 0 off the shortlist."""
+    category: Floats
+    """The product of its category embedding with the direction of the query's."""
 
 
 class _Columns(NamedTuple):
@@ -82,7 +84,7 @@ class Scorer:
             weights = self._weights[query.blend] = kernels.Weights(
                 asdict(query.blend) | asdict(self._matching)
             )
-        scores = np.empty((2, len(candidates)), np.float32)
+        scores = np.empty((3, len(candidates)), np.float32)
         shortlisted = shortlisted or shortlist_size(len(candidates))
         kernels.score_models(
             *self._columns(candidates)[:4],
@@ -97,22 +99,22 @@ class Scorer:
         )
         if query.example is not None:
             self._fields.occupancy.add_scores(query.example, candidates, scores[1], scores[0])
-        return Evidence(scores[0], scores[1])
+        return Evidence(scores[0], scores[1], scores[2])
 
     def views(self, query: QueryVectors, candidates: Candidates[Arrays], positions: Positions) -> list[View]:
         """For each of those candidates, its view that is most like the query's first."""
         _, instances, _, _, poses, frames = self._columns(candidates)
-        places, cameras = candidates.places[positions], self._table.cameras
-        return list(
-            starmap(View, kernels.viewpoints(instances, poses, frames, cameras, places, query.instances[0]))
-        )
+        places, first = candidates.places.take(positions, 0), query.instances[0]
+        return [
+            *starmap(View, kernels.viewpoints(instances, poses, frames, self._table.cameras, places, first))
+        ]
 
     def _columns(self, candidates: Candidates[Arrays]) -> _Columns:
-        def raw(name: str, views: int) -> kernels.Column:
-            arrays = [segment[name] for segment in candidates.segments]
-            return kernels.Column(arrays, views, arrays[0][0].nbytes // views)
-
         def columns() -> _Columns:
+            def raw(name: str, views: int) -> kernels.Column:
+                arrays = [segment[name] for segment in candidates.segments]
+                return kernels.Column(arrays, views, arrays[0][0].nbytes // views)
+
             fields = self._fields
             summary, instances, bags = (
                 f.column(candidates) for f in (fields.summary, fields.instances, fields.bags)

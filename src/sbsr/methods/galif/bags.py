@@ -18,7 +18,7 @@ from sbsr.render.lines import Ink
 
 Floats = NDArray[np.float32]
 COLUMN_SHARE = 0.07
-"""A word found in more than this share of views is scored as a column. Lower is no faster, and takes more room."""
+"""A word found in more than this share of views is scored as a column. Lower is larger and no faster."""
 FEATURES_PER_DRAWING = 250
 """That k-means sees. With 4,000 drawings they make the paper's million."""
 

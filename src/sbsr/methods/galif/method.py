@@ -16,6 +16,7 @@ from sbsr.features.postings import MAX_VIEWS, Similarities
 from sbsr.inputs.meshes import Geometry
 from sbsr.inputs.sketches import Sketch
 from sbsr.methods.candidates import Candidates, Positions
+from sbsr.methods.confidence import Calibration
 from sbsr.methods.contract import Description, Method, Query, Scores, Signature
 from sbsr.methods.galif.bags import Bags, train_words
 from sbsr.methods.galif.recipe import GalifRecipe, Global
@@ -31,6 +32,10 @@ if TYPE_CHECKING:
 
 EXAMPLE_VIEWS = 12
 """How many of an example model's views are searched for. Each costs a scan of the index."""
+VOCABULARY_SETTINGS = ("descriptor", "words", "weighting")
+"""Those that a vocabulary is made for, and that set the scale of a score."""
+CONFIDENCE = Calibration(0.53, 13.0)
+"""With their defaults: about the share of training sketches whose best score on SHREC'13 is lower."""
 
 
 class Scorer(Protocol):
@@ -67,6 +72,9 @@ class Galif(Method[GalifSegment]):
                 if isinstance(descriptor, Global)
                 else Bags(self.settings, descriptor, assets)
             )
+        self._calibrated = all(
+            getattr(self.settings, name) == getattr(GalifRecipe(), name) for name in VOCABULARY_SETTINGS
+        )
         self.segment_rows = MAX_VIEWS // self._viewer.slots
 
     @classmethod
@@ -78,7 +86,7 @@ class Galif(Method[GalifSegment]):
         """A method that needs no training: with a global descriptor, or one that the shipped words fit."""
         if isinstance(recipe.descriptor, Global):
             return cls(recipe.to_json(), viewer_assets(recipe))
-        for name in ("descriptor", "words", "weighting"):
+        for name in VOCABULARY_SETTINGS:
             if getattr(recipe, name) != getattr(GalifRecipe(), name):
                 raise UsageError(f"the shipped vocabulary fits only the default {name}; use Galif.trained_on")
         return cls(recipe.to_json(), shipped_arrays("galif") | viewer_assets(recipe))
@@ -169,7 +177,8 @@ class Galif(Method[GalifSegment]):
             return [self._views[pose % len(self._views)] for pose in poses]  # Even if damaged.
 
         each = [candidates.select([segment.models for segment in found]) for found in by_view]
-        return Scores(each[0] if len(each) == 1 else np.mean(each, axis=0), views)
+        scores = each[0] if len(each) == 1 else np.mean(each, axis=0)
+        return Scores(scores, views, (lambda at: CONFIDENCE(scores[at])) if self._calibrated else None)
 
     @cached_property
     def _views(self) -> list[View]:
