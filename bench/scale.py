@@ -2,7 +2,7 @@
 
     SBSR_DATA=... python -m bench.scale REAL_INDEX NEW_INDEX [--models 100000]
 
-NEW_INDEX takes 31 KB a model. It is reused if it exists.
+NEW_INDEX takes 10 KB a model. It is reused if it exists.
 """
 
 import argparse
@@ -24,25 +24,28 @@ NOISE = 0.35
 """The length of the random offset that a synthetic model's unit vectors share."""
 
 
-def perturbed(entry, fields, rng):
-    signature = dict(entry.signatures[0])
-    offsets = rng.normal(0, NOISE / 128**0.5, (2, 128)).astype(np.float32)
-    for field, offset in ((fields.summary, offsets.ravel()), (fields.instances, offsets[1])):
-        signature[field.name] = field.encode(
-            (field.decode(signature[field.name]) + offset) / (1 + NOISE**2) ** 0.5
-        )
-    signature[fields.bags.name] = signature[fields.bags.name] * (rng.random(fields.bags.length) > 0.1)
-    return entry._replace(signatures=(signature,))
+def perturbed(seeds, arrays, fields, rng):
+    """A synthetic entry for each real one, whose signatures are stacked in `arrays`."""
+    offsets = NOISE / 128**0.5 * rng.standard_normal((len(seeds), 1, 256), np.float32)
+    changed = {}
+    for field, offset in ((fields.summary, offsets), (fields.instances, offsets[..., 128:])):
+        vectors = (field.decode(arrays[field.name]) + offset) * np.float32((1 + NOISE**2) ** -0.5)
+        changed[field.name] = field.encode(vectors)
+    for row, seed in enumerate(seeds):
+        signature = {**seed.signatures[0], **{name: codes[row] for name, codes in changed.items()}}
+        yield seed._replace(signatures=(signature,))
 
 
 def build(real, path, models):
-    rng = np.random.default_rng(0)
+    rng, method = np.random.default_rng(0), real.method
     seeds = [d for segment in real.segments for d in segment.entries(np.flatnonzero(segment.records.live))]
-    Index.create(path, real.method)
+    arrays = method.pack([seed.signatures[0] for seed in seeds])
+    entries = (entry for _ in range(models) for entry in perturbed(seeds, arrays, method.fields, rng))
+    Index.create(path, method)
     with writing(path, build_method) as writer:
-        for number in range(models):
-            writer.put(Record(str(number)), perturbed(seeds[number % len(seeds)], real.method.fields, rng))
-            if writer.staged == 1024:
+        for number, entry in zip(range(models), entries, strict=False):
+            writer.put(Record(str(number)), entry)
+            if writer.staged == method.segment_rows:
                 writer.commit()
             if number + 1 in (10**4, 10**5, 10**6):
                 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
@@ -72,10 +75,10 @@ def main():
     candidates = Candidates(
         [segment.data for segment in segments], [segment.records.live for segment in segments]
     )
-    for sketch in sketches[:: max(1, len(index) // 100_000)]:
+    for sketch in sketches:
         truth = top_k(fast.scorer.score(fast.encode_query(sketch), candidates, None, len(index)).total, 10)
         shared.append(np.isin(truth, [int(hit.id) for hit in index.search(sketch)]).mean())
-    print(f"{np.mean(shared):.3f} of the top ten found with every model on the shortlist")
+    print(f"{np.mean(shared):.3f} of the exact top ten, which has every model on the shortlist")
 
 
 if __name__ == "__main__":

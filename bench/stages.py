@@ -4,6 +4,7 @@
 
 The float rate is BLAS's on a large product, and the memory rate is NumPy's on one pass over 512 MB. The 8-bit
 rate is taken from the float rate: an instruction does four times the work with VNNI, and three do without it.
+Nearest words are counted as a full search, which they beat by passing over most words.
 Rates and times are each the best of five rounds.
 """
 
@@ -70,7 +71,7 @@ def drawing_stages(pictures, fast, galif):
         ),
         "pooling": Stage(descriptor.features, maps, 4 * cell_span * cells * (MAP + cells), "float"),
         "nearest words": Stage(
-            Vocabulary(galif.assets).nearest,
+            Vocabulary(galif.assets, galif.settings.reach).nearest,
             features,
             np.mean(list(map(len, features))) * CODE * galif.settings.words,
             "8-bit",
@@ -165,6 +166,5 @@ def main():
 
 
 if __name__ == "__main__":
-    os.environ["LP_NUM_THREADS"] = "0"  # Mesa's software renderer on one thread, as in the workers.
     with threadpool_limits(1):
         main()

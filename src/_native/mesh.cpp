@@ -1,62 +1,7 @@
 // Mesh preparation: merging the vertices in each cell of a grid, and finding the edges of thin parts.
-#include <pybind11/numpy.h>
-#include <pybind11/pybind11.h>
-
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <cstdint>
-#include <stdexcept>
-#include <utility>
-#include <vector>
-
-namespace py = pybind11;
+#include "meshes.hpp"
 
 namespace {
-
-using Point = std::array<double, 3>;
-template <class T>
-using Array = py::array_t<T, py::array::c_style>;
-
-Point operator+(Point a, Point b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
-Point operator-(Point a, Point b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
-Point operator*(Point a, double b) { return {a[0] * b, a[1] * b, a[2] * b}; }
-double dot(Point a, Point b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-double length(Point a) { return std::sqrt(dot(a, a)); }
-Point cross(Point a, Point b) { return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]}; }
-
-// Numbers keys in the order in which they are first seen.
-class Numbering {
-    struct Slot { uint64_t key; int32_t number = -1; };
-    std::vector<Slot> slots;
-    int32_t count = 0;
-
-    Slot& find(uint64_t key) {
-        size_t at = (key ^ key >> 29) * 0x9E3779B97F4A7C15u >> 32;
-        while (slots[at &= slots.size() - 1].number >= 0 && slots[at].key != key) at++;
-        return slots[at];
-    }
-
-public:
-    explicit Numbering(size_t expected) {
-        size_t size = 64;
-        while (size < 2 * std::min<size_t>(expected, 1 << 18)) size *= 2;
-        slots.resize(size);
-    }
-    int32_t size() const { return count; }
-    int32_t operator()(uint64_t key) {
-        if (2 * size_t(count) >= slots.size())
-            for (const Slot& old : std::exchange(slots, std::vector<Slot>(2 * slots.size())))
-                if (old.number >= 0) find(old.key) = old;
-        Slot& slot = find(key);
-        if (slot.number < 0) slot = {key, count++};
-        return slot.number;
-    }
-    bool is_new(uint64_t key) {
-        int32_t before = count;
-        return (*this)(key) == before;
-    }
-};
 
 // The squared distance from some planes, as x' A x - 2 b' x and a constant (Lindstrom 2000).
 struct Quadric {
@@ -116,10 +61,23 @@ bool is_thin(const Edge& edge, const std::vector<Point>& points, double pixel) {
     return height < 3 * pixel && height < pixel * std::atan2(length(cross(a, b)), dot(a, b));
 }
 
-template <class T>
-Array<T> to_array(const std::vector<T>& values, size_t columns) {
-    return Array<T>({values.size() / columns, columns}, values.data());
-}
+// Numbers the cells of a grid. Neighbouring faces share cells, so a small cache answers for most corners.
+class Cells {
+    struct Seen { uint64_t key = ~uint64_t(0); int32_t number; };
+    std::array<Seen, 1024> recent;
+    Numbering numbers;
+    int cells;
+
+public:
+    Cells(int cells, size_t expected) : numbers(expected), cells(cells) {}
+    int32_t operator()(Point at) {
+        uint64_t key = 0;
+        for (double place : at) key = key << 21 | uint64_t(int32_t(std::min(1.0, std::max(0.0, place + 0.5)) * cells + 0.5));
+        Seen& seen = recent[key * 0x9E3779B97F4A7C15u >> 54];
+        if (seen.key != key) seen = {key, numbers(key)};
+        return seen.number;
+    }
+};
 
 // Returns (vertices, faces, wires) in a box of unit side about the origin, on a grid of `cells` a side
 // (under 2^21), without repeated or collapsed faces. `pixel` is in those units.
@@ -149,12 +107,13 @@ py::tuple simplify(Array<T> vertex_array, Array<int32_t> face_array, int cells, 
 
         // A surface crosses about cells^2 cells, and tables that start no larger than they need stay in the cache.
         const size_t expected = std::min(face_count, size_t(cells) * cells / 2);
-        Numbering cell_numbers(expected / 2), face_numbers(expected), edge_numbers(3 * expected / 2);
+        Cells cell_numbers(cells, expected / 2);
+        Numbering face_numbers(expected), edge_numbers(3 * expected / 2);
         std::vector<int32_t> cluster_of(vertex_count, -1);
         std::vector<Cluster> clusters;
         std::vector<Edge> edges;
         auto edge_between = [&](int32_t a, int32_t b) {
-            size_t number = edge_numbers(uint64_t(std::min(a, b)) << 32 | uint64_t(std::max(a, b)));
+            size_t number = edge_numbers(edge_key(a, b));
             if (number == edges.size()) edges.push_back({a, b});
             return number;
         };
@@ -165,9 +124,7 @@ py::tuple simplify(Array<T> vertex_array, Array<int32_t> face_array, int cells, 
             for (int i = 0; i < 3; i++) {
                 int32_t& id = cluster_of[face[i]];
                 if (id < 0) {
-                    uint64_t key = 0;
-                    for (double place : at[i]) key = key << 21 | uint64_t(int32_t(std::min(1.0, std::max(0.0, place + 0.5)) * cells + 0.5));
-                    id = cell_numbers(key);
+                    id = cell_numbers(at[i]);
                     if (size_t(id) == clusters.size()) clusters.emplace_back();
                 }
                 ids[i] = id;

@@ -62,7 +62,7 @@ class Trials:
         segments, masks = [], []
         for first in range(0, len(renderings), method.segment_rows):
             signatures = [
-                method.signature(saved["poses"], _inks(saved, np.arange(len(saved["poses"]))))
+                method.encode_views(saved["poses"], _inks(saved, np.arange(len(saved["poses"]))))
                 for saved in renderings[first : first + method.segment_rows]
             ]
             segments.append(method.load(method.pack(signatures), len(signatures)))

@@ -43,7 +43,7 @@ class Field:
         codes: NDArray[np.uint8] = (
             np.rint(self.code.zero + self.code.gain * vectors).clip(0, 127).astype(np.uint8)
         )
-        return codes.reshape(self.views, self.length)
+        return codes.reshape(*vectors.shape[:-2], self.views, self.length)
 
     def decode(self, codes: NDArray[np.uint8]) -> Floats:
         return (codes - np.float32(self.code.zero)) / np.float32(self.code.gain)

@@ -119,7 +119,7 @@ class Galif(Method[GalifSegment]):
             raise UsageError("a global descriptor has no words; use a recipe with a local one")
         return self._scorer.encode(ink)
 
-    def signature(self, poses: NDArray[np.intp], drawings: Iterable[Ink]) -> Signature:
+    def encode_views(self, poses: NDArray[np.intp], drawings: Iterable[Ink]) -> Signature:
         """From the views that the recipe's `Viewer` keeps of a model."""
         rows, spare = (
             np.array([self._scorer.encode(ink) for ink in drawings]),
@@ -136,7 +136,7 @@ class Galif(Method[GalifSegment]):
         assert isinstance(model, Geometry)
         surface = prepare(model)
         poses = self._viewer.poses(surface)
-        signature = self.signature(poses, self._viewer.drawings(surface, poses))
+        signature = self.encode_views(poses, self._viewer.drawings(surface, poses))
         return Description(signature, model_thumbnail(model, surface))
 
     def pack(self, signatures: Sequence[Signature]) -> Arrays:
