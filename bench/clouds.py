@@ -59,7 +59,8 @@ def main():
         np.array, zip(*make_scans(chosen, options.folder, options.seed), strict=True)
     )
 
-    index = Index.open(options.folder / "index.sbsr", create=True)
+    place = options.folder / "index.sbsr"
+    index = Index.open(place) if place.exists() else Index.create(place)
     if failures := index.add([*chosen, *rest, *paths]).failures:
         raise SystemExit(f"not indexed: {failures}")
     by_name = {model.path.name: model.id for model in index}

@@ -22,6 +22,9 @@ SPARSE, REMOTE = 3, 8
 """In usual spacings. Beyond the first, only points on a plane or a line stay; beyond the second, none."""
 FLAT = 0.04
 """The most of a patch's variance that lies across such a plane. In a haze of outliers it is about 0.15."""
+NOISY, FLATTER, FEWEST = 0.2, 0.85, 6000
+"""A rougher cloud is thinned, if that cuts its roughness to this share; but to no fewer points."""
+PROBES = 1000
 ROUNDS = 2
 CURVED, NARROW = 0.2, 0.35
 """A patch is no sheet if its least variance is over the first share of its second, or that under the second
@@ -46,6 +49,7 @@ def clean(points: Floats) -> Cloud:
     points = np.unique(points[((points > low - margin) & (points < high + margin)).all(axis=1)], axis=0)
     if len(points) <= PATCH or len(points := points[_inliers(points)]) <= PATCH:
         raise MeshError("has too few distinct points to make a surface; export it again")
+    points = _thinned_to_its_noise(points)
     distances, neighbours = nearest(points, points, PATCH)
     for _ in range(ROUNDS):
         points, variances = _denoised(points, neighbours)
@@ -68,6 +72,24 @@ def _inliers(points: Floats) -> NDArray[np.bool_]:
     roughness[sparse] = variances[:, 0] / variances.sum(axis=1)
     kept[sparse] &= np.median(roughness[neighbours[sparse]], axis=1) < FLAT
     return kept
+
+
+def _thinned_to_its_noise(points: Floats) -> Floats:
+    """Noise as wide as a patch hides its plane, so keep a quarter of the points if that flattens patches.
+
+    Foliage is as rough at any scale, and keeps its points.
+    """
+    points = np.random.default_rng(0).permutation(points)
+    fewer = points[: max(len(points) // 4, FEWEST)]
+    if (roughness := _roughness(points)) > NOISY and _roughness(fewer) < FLATTER * roughness:
+        return fewer
+    return points
+
+
+def _roughness(points: Floats) -> float:
+    """The least variance over the second, in the flattest quarter of some patches."""
+    _, variances, _ = principal_axes(points[nearest(points, points[:PROBES], PATCH)[1]])
+    return float(np.quantile(variances[:, 0] / variances[:, 1], 0.25))
 
 
 def _denoised(points: Floats, neighbours: Indices) -> tuple[Floats, Floats]:
