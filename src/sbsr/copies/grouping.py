@@ -1,6 +1,7 @@
 """Groups of copies and revisions. Each member is compared with its group's first, so none chain."""
 
 from collections.abc import Callable, Iterable
+from typing import TypeGuard
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -15,10 +16,12 @@ Compare = Callable[[list[Pair], bool], Iterable[Relation | None]]
 """Given pairs (first, other) and whether to be thorough, `comparison.compare` of each."""
 Groups = dict[int, dict[int, Relation]]
 """Each group's first model, and how each other member is related to it."""
+_Relations = Callable[[Iterable[Pair]], dict[Pair, Relation | None]]
 
 # Distances between keys. Rounding parts copies by less than the first radius. The later ones sort out
 # models that are alike but not equal, such as labels with other lettering.
 _EQUAL = (3e-4, 2e-5, 2e-6)
+_ROUNDS = 6  # of tries at a revision: enough for a model to try each of its shortlisted neighbours
 
 
 def find_groups(keys: Keys, compare: Compare) -> Groups:
@@ -26,30 +29,18 @@ def find_groups(keys: Keys, compare: Compare) -> Groups:
     groups = _equal_surfaces(keys, compare)
     known: dict[Pair, Relation | None] = {}
 
-    def learn(pairs: Iterable[Pair]) -> None:
-        new = sorted({pair for pair in pairs if pair not in known})
+    def relations(pairs: Iterable[Pair]) -> dict[Pair, Relation | None]:
+        pairs = list(pairs)
+        new = sorted(set(pairs) - known.keys())
         known.update(zip(new, compare(new, True), strict=True))
+        return {pair: known[pair] for pair in pairs}
 
-    def ranked(pair: Pair) -> Pair:
-        a, b = pair
-        return (b, a) if len(groups[b]) > len(groups[a]) else pair
-
-    # A thorough comparison is slow, and a large collection has many parts that are merely similar.
-    budget = 2000 + len(keys) // 50
+    # Thorough comparisons are slow, and a large collection has many parts that are merely similar.
     if len(groups) > 1:
-        learn(map(ranked, shortlists.like_shapes(keys, sorted(groups), budget)))
-        joins = _joins(groups, [pair for pair, relation in known.items() if _is_copy(relation)], len(keys))
-        learn((first, model) for first, other in joins for model in [other, *groups[other]])
-        for first, other in joins:
-            relations = {model: known[first, model] for model in [other, *groups[other]]}
-            if all(map(_is_copy, relations.values())):
-                groups[first] |= {model: relation for model, relation in relations.items() if relation}
-                del groups[other]
+        _join_copies(groups, shortlists.like_shapes(keys, sorted(groups), 2000 + len(keys) // 100), relations)
     if len(groups) > 1:
-        likest = map(ranked, shortlists.like_parts(keys, sorted(groups), budget))
-        pairs = [(first, other) for first, other in likest if not groups[other]]
-        learn(pairs)
-        _add_revisions(groups, [(*pair, relation) for pair in pairs if (relation := known[pair])])
+        budget = 4000 + len(keys) // 100
+        _add_revisions(groups, shortlists.like_parts(keys, sorted(groups), 4 * budget), relations, budget)
     return {first: members for first, members in groups.items() if members}
 
 
@@ -75,31 +66,57 @@ def _equal_surfaces(keys: Keys, compare: Compare) -> Groups:
     return groups
 
 
-def _is_copy(relation: Relation | None) -> bool:
+def _join_copies(groups: Groups, pairs: list[Pair], relations: _Relations) -> None:
+    """Join each group to the largest that copies link it to, if all its members are copies of that first."""
+
+    def rank(model: int) -> tuple[int, int]:
+        return -len(groups[model]), model
+
+    found = relations((min(pair, key=rank), max(pair, key=rank)) for pair in pairs)
+    links = np.array([pair for pair in found if _is_copy(found[pair])], np.intp).reshape(-1, 2)
+    graph = coo_array((np.ones(len(links)), links.T), (max(groups) + 1,) * 2)
+    _, labels = connected_components(graph, directed=False)
+    firsts: dict[int, int] = {}
+    linked = sorted(set(links.ravel().tolist()), key=rank)
+    joins = [
+        (first, model) for model in linked if (first := firsts.setdefault(labels[model], model)) != model
+    ]
+    found = relations((first, model) for first, other in joins for model in [other, *groups[other]])
+    for first, other in joins:
+        joining = {
+            model: relation for model in [other, *groups[other]] if _is_copy(relation := found[first, model])
+        }
+        if len(joining) > len(groups[other]):
+            groups[first] |= joining
+            del groups[other]
+
+
+def _is_copy(relation: Relation | None) -> TypeGuard[Relation]:
     return relation is not None and relation.kind != "revised"
 
 
-def _joins(groups: Groups, copies: list[Pair], count: int) -> list[Pair]:
-    """(first, other) for each group that copies link to a larger or earlier one, which is `first`."""
-    ends = np.array(copies, np.intp).reshape(-1, 2).T
-    _, labels = connected_components(coo_array((np.ones(len(copies)), ends), (count, count)), directed=False)
-    firsts: dict[int, int] = {}
-    linked = sorted(set(ends.ravel().tolist()), key=lambda model: (-len(groups[model]), model))
-    return [(first, model) for model in linked if (first := firsts.setdefault(labels[model], model)) != model]
-
-
-def _add_revisions(groups: Groups, revisions: list[tuple[int, int, Relation]]) -> None:
-    """Let each lone model join the first group that it is related to.
+def _add_revisions(groups: Groups, pairs: list[Pair], relations: _Relations, budget: int) -> None:
+    """Let lone models join the likest group that they are related to, in at most `budget` comparisons.
 
     A model that has copies stays with them. In another group they would all be "revised", and nothing would
     say that they are the same.
     """
-    for first, other, relation in revisions:
-        if first not in groups or other not in groups:
-            continue
-        if not groups[other]:
-            groups[first][other] = relation
-            del groups[other]
-        elif not groups[first]:
-            groups[other][first] = Relation(relation.kind, 1 / relation.scale, relation.turn.T)
-            del groups[first]
+    for _ in range(_ROUNDS):
+        # In a round, a model tries to join one other, or others try to join it.
+        tries: dict[int, int] = {}
+        firsts, deferred = set(), []
+        for first, other in pairs:
+            if len(tries) == budget or first not in groups or other not in groups:
+                continue
+            if groups[other] or other in firsts:
+                first, other = other, first
+            if groups[other] or other in firsts or other in tries or first in tries:
+                deferred.append((first, other))
+            else:
+                tries[other] = first
+                firsts.add(first)
+        for (first, other), relation in relations((first, other) for other, first in tries.items()).items():
+            if relation:
+                groups[first][other] = relation
+                del groups[other]
+        pairs, budget = deferred, budget - len(tries)

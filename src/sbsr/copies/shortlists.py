@@ -46,31 +46,36 @@ def most_typical(keys: Keys, models: list[int]) -> int:
     return models[int(votes.argmax())]
 
 
-def like_shapes(keys: Keys, models: list[int], budget: int) -> list[Pair]:
+def like_shapes(keys: Keys, models: list[int], count: int) -> list[Pair]:
     """Pairs that may be one shape in two meshes, at any size, the likeliest first."""
-    pairs, distances = _nearest_pairs(keys[models, layout.SHAPE], _REMESHED, 4 * budget)
-    pairs = np.array(models, np.intp)[pairs]
+    # In a family such as washers, the nearest in shape alone are all of other sizes, so both are searched.
+    spaces = keys[models, layout.SHAPE], _shapes_and_sizes(keys[models])
+    found = np.concatenate([_nearest_pairs(points, _REMESHED, 4 * count)[0] for points in spaces])
+    pairs = np.array(models, np.intp)[np.unique(found, axis=0)]
     first = keys[pairs[:, 0]]
     gaps = abs(first - keys[pairs[:, 1]])
     # Dividing curves otherwise changes the faceting and keeps the creases. Comparisons with NaN are false.
     remeshed = gaps[:, layout.FACETING] > 0.04 * first[:, layout.FACETING]
     remeshed &= gaps[:, layout.CREASES] <= 0.02 * first[:, layout.CREASES]
     remeshed &= ~(gaps[:, layout.EULER] > 0) & (gaps[:, layout.PATCHES] <= 0.1 * first[:, layout.PATCHES])
+    distances = gaps[:, layout.SHAPE].max(1)
     distances[remeshed] *= _RESPLIT / _REMESHED
-    return _closest(pairs[distances < _RESPLIT], distances[distances < _RESPLIT], budget)
+    return _closest(pairs[distances < _RESPLIT], distances[distances < _RESPLIT], count)
 
 
-def like_parts(keys: Keys, models: list[int], budget: int) -> list[Pair]:
+def like_parts(keys: Keys, models: list[int], count: int) -> list[Pair]:
     """Pairs of like shape and size, the likest first."""
-    points = np.column_stack([keys[models, layout.SHAPE], _log_radii(keys[models])])
+    pairs, distances = _nearest_pairs(_shapes_and_sizes(keys[models]), _REVISED, count)
+    return _closest(np.array(models, np.intp)[pairs], distances, count)
+
+
+def _shapes_and_sizes(keys: Keys) -> Keys:
     # A file without a unit may hold millimetres or metres, so sizes a thousandfold apart count as alike.
-    phase = points[:, -1] * (2 * np.pi / np.log(1000))
-    points = np.column_stack([points[:, :-1], np.cos(phase), np.sin(phase)])
-    pairs, distances = _nearest_pairs(points, _REVISED, budget)
-    return _closest(np.array(models, np.intp)[pairs], distances, budget)
+    phase = _log_radii(keys) * (2 * np.pi / np.log(1000))
+    return np.column_stack([keys[:, layout.SHAPE], np.cos(phase), np.sin(phase)])
 
 
-def _closest(pairs: NDArray[np.intp], distances: NDArray[np.float64], count: int) -> list[Pair]:
+def _closest(pairs: NDArray[np.intp], distances: NDArray[np.floating], count: int) -> list[Pair]:
     return list(map(tuple, pairs[np.argsort(distances, kind="stable")[:count]].tolist()))
 
 

@@ -83,7 +83,7 @@ def _are_copies(key: Keys, others: Keys) -> NDArray[np.bool_]:
     # A hole, however small, changes the topology. Comparisons with NaN, where that is unknown, are false.
     holed = (gaps[:, layout.EULER] > 0) | (gaps[:, layout.PATCHES] > 0)
     # But so can rounding, in a mesh with slivers, so that is forgiven where the shape has barely moved.
-    equal = shape <= np.where(holed, noise / 8, noise)
+    equal = shape <= np.where(holed, noise / 16, noise)
     # The same vertices, with bent quads split along their other diagonals.
     resplit = (gaps[:, layout.TRIANGLES] == 0) & (gaps[:, layout.VERTICES].max(1) <= noise)
     # The same faces and edges, with curves divided otherwise, as in a STEP file and its STL. A change of 3%
