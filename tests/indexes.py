@@ -31,6 +31,20 @@ def no_workers(monkeypatch):
     return lambda: monkeypatch.setattr(workers, "_borrow", lambda _: pytest.fail("a worker was used"))
 
 
+@pytest.fixture
+def described(monkeypatch):
+    """Describe in this process, which is quick. The list gains the length of each box that is described."""
+    monkeypatch.setenv("SBSR_WORKERS", "0")
+    lengths, describe = [], toy.Toy.describe
+
+    def noting(method, model):
+        lengths.append(int(method._size(model)[0]))
+        return describe(method, model)
+
+    monkeypatch.setattr(toy.Toy, "describe", noting)
+    return lengths
+
+
 def write_shapes(folder):
     """Six models that look different from one another."""
     toy.write_boxes(folder, {"boxes/cube.off": 1, "boxes/brick.off": 2, "boxes/rod.off": 9})

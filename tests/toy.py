@@ -6,6 +6,7 @@ import subprocess
 import sys
 import textwrap
 import time
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -105,6 +106,13 @@ def write_boxes(folder, lengths):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(box(length))
     return folder
+
+
+def write_zip(path, members):
+    """A member with no length is rubbish."""
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, length in members.items():
+            archive.writestr(name, box(length) if length else "OFF\nrubbish")
 
 
 def model(length, id=None):

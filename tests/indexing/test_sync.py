@@ -11,15 +11,10 @@ from sbsr import Report, Sketch3D, UsageError
 from sbsr.indexing import fingerprints, zips
 from sbsr.store import stamps
 from tests import toy
+from tests.toy import write_zip
 
 CURVES = "v 2\n0 0 0\n7 1 1\n"
 TABLE = "x,y,z\n0,0,0\n4,1,0\n8,1,1\n"
-
-
-def write_zip(path, members):
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, length in members.items():
-            archive.writestr(name, toy.box(length) if length else "OFF\nrubbish")
 
 
 def write_gltf(folder, length):

@@ -1,1 +1,1 @@
-from tests.indexes import built, index, models, no_workers  # noqa: F401
+from tests.indexes import built, described, index, models, no_workers  # noqa: F401

@@ -42,3 +42,31 @@ def test_an_index_moved_alone_keeps_its_paths(index, tmp_path, inner):
     moved = Index.open(shutil.move(tmp_path / "old" / inner, tmp_path / "new" / inner))
     assert paths(moved, tmp_path) == expected("old/models")
     assert moved.sync(tmp_path / "old/models") == Report(unchanged=3)
+
+
+@pytest.mark.parametrize("there", [{"a.off": 9, "b.off": 8, "deep/c.off": 7}, {"a.off": 1}])
+@pytest.mark.parametrize("unplugged", [False, True])
+def test_namesakes_in_the_new_place_are_not_the_models(index, tmp_path, there, unplugged):
+    library(tmp_path, "old/index")
+    toy.write_boxes(tmp_path / "new/models", there)
+    moved = Index.open(shutil.move(tmp_path / "old/index", tmp_path / "new/index"))
+    if unplugged:
+        (tmp_path / "old").rename(tmp_path / "away")
+    assert moved.sync().removed == 0 and paths(moved, tmp_path) == expected("old/models")
+
+
+@pytest.mark.parametrize("inner", ["index", "models/index"])
+def test_roots_and_failures_move_with_the_index(index, tmp_path, no_workers, inner):
+    (toy.write_boxes(tmp_path / "old/models", {"tmp/x.off": 5}) / "torn.off").write_text("OFF\n8")
+    library(tmp_path, f"old/{inner}")
+    Index.open(tmp_path / "old" / inner).sync(exclude="tmp")
+    no_workers()
+    moved = Index.open(shutil.move(tmp_path / "old", tmp_path / "new") / inner)
+    roots = {tmp_path / "elsewhere": ("tmp",), tmp_path / "new/models": ("tmp",)}
+    assert moved.roots() == roots
+    report = moved.sync()
+    assert (report.unchanged, [failure.path for failure in report.failures]) == (
+        4,
+        [tmp_path / "new/models/torn.off"],
+    )
+    assert Index.open(moved.path).roots() == roots

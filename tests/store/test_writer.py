@@ -157,3 +157,29 @@ def test_foreign_files_in_an_index_are_kept(index):
 def test_the_manifest_is_json_after_its_first_line(index):
     title, body = read_manifest(index.path).split(b"\n", 1)
     assert title.startswith(b"sbsr-index 2 ") and json.loads(body)["method"] == "toy"
+
+
+def test_any_number_of_signatures_survives_flushes_commits_and_merges(index):
+    generator, expected = random.Random(1), {}
+    for _ in range(25):
+        with writing(index.path, build_method) as writer:
+            for _ in range(generator.choice([1, 3, 30])):
+                id = str(generator.randrange(60))
+                expected.pop(id, None)
+                if generator.random() < 0.2:
+                    writer.delete(id)
+                    continue
+                expected[id] = generator.sample(range(1, 999), generator.choice([0, 1, 1, 2, 3]))
+                record, entry = toy.model(1, id)
+                signatures = tuple(toy.model(length)[1].signatures[0] for length in expected[id])
+                writer.put(record, entry._replace(signatures=signatures))
+                if generator.random() < 0.1:
+                    generator.choice([writer.flush, writer.commit])()
+        last = writer.snapshot
+        stored = [(r.id, [int(s["size"][0]) for s in last.model(r.id)[1].signatures]) for r in last.records()]
+        assert stored == list(expected.items())
+        assert all(segment.loads.sum() <= toy.Toy.segment_rows for segment in last.segments)
+    index.refresh()
+    query = next(id for id, lengths in expected.items() if len(lengths) == 1)
+    distances = {id: min(abs(n - expected[query][0]) for n in each) for id, each in expected.items() if each}
+    assert {hit.id: round(-9 * hit.score) for hit in index.search(index[query], k=99)} == distances
