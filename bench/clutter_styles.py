@@ -8,13 +8,15 @@ import itertools
 
 import numpy as np
 import trimesh
-from scipy.spatial import ConvexHull, cKDTree
+from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
 from sbsr.inputs.meshes import Geometry
 from sbsr.inputs.meshes.geometry import Mesh
 
 UP = np.array([0.0, 0, 1])
+TURNS = [0.35, 0.35, 0.2, 0.1]
+"""The shares of copies with z up, y up, any axis up and any direction up."""
 
 
 def joined(meshes):
@@ -75,10 +77,8 @@ def ball(radius, at, detail=1):
 
 
 def hull(points):
-    convex = ConvexHull(points, qhull_options="QJ")
-    a, b, c = points[convex.simplices.T]
-    inward = (np.cross(b - a, c - a) * convex.equations[:, :3]).sum(1) < 0
-    return Mesh(points, np.where(inward[:, None], convex.simplices[:, ::-1], convex.simplices)).compact()
+    convex = trimesh.convex.convex_hull(points)
+    return Mesh(np.asarray(convex.vertices), np.asarray(convex.faces))
 
 
 def sheet(half, cells, height=lambda x, y: 0 * x):
@@ -90,18 +90,33 @@ def solid(mesh):
     """The mesh for boolean operations. Raises `ManifoldError` unless it is watertight."""
     import manifold3d
 
-    raw = manifold3d.Mesh(np.array(mesh.vertices, np.float32), np.array(mesh.faces, np.uint32))
-    raw.merge()
-    return manifold3d.Manifold(raw)
+    vertices, places = np.unique(mesh.vertices, axis=0, return_inverse=True)
+    faces = places.ravel()[mesh.faces]
+    return manifold3d.Manifold(manifold3d.Mesh(vertices.astype(np.float32), faces.astype(np.uint32)))
+
+
+def is_watertight(mesh):
+    """Two-sided sheets are closed too, but enclose nothing, and a union would delete them."""
+    import manifold3d
+
+    try:
+        parts = [trimesh.Trimesh(*mesh_of(part), process=False) for part in solid(mesh).decompose()]
+    except manifold3d.ManifoldError:
+        return False
+    size = np.ptp(mesh.vertices, axis=0).max()
+    flat = sum(part.area for part in parts if part.volume < 5e-4 * size * part.area)
+    return flat < 0.02 * sum(part.area for part in parts)
+
+
+def mesh_of(manifold):
+    mesh = manifold.to_mesh()
+    return Mesh(np.array(mesh.vert_properties, float), np.array(mesh.tri_verts, int))
 
 
 def union(meshes):
     import manifold3d
 
-    whole = manifold3d.Manifold.batch_boolean(
-        [solid(mesh) for mesh in meshes], manifold3d.OpType.Add
-    ).to_mesh()
-    return Mesh(np.array(whole.vert_properties, float), np.array(whole.tri_verts, int))
+    return mesh_of(manifold3d.Manifold.batch_boolean([solid(mesh) for mesh in meshes], manifold3d.OpType.Add))
 
 
 def direction(rng):
@@ -212,6 +227,28 @@ def compound_collider(model, rng):
     return model, [
         hull(part + rng.normal(0, 1e-4, part.shape)) for part in np.array_split(ordered, rng.integers(2, 5))
     ]
+
+
+def lower_detail(model, rng):
+    vertices, places = np.unique(
+        np.rint(model.vertices * (cells := rng.integers(8, 25))), axis=0, return_inverse=True
+    )
+    faces = places.ravel()[model.faces]
+    return model, [Mesh(vertices / cells, faces[(faces != np.roll(faces, 1, 1)).all(1)]).compact()]
+
+
+def level_chain(model, rng):
+    """Two more levels, each with its vertices at the mean of those in a cell."""
+    levels = []
+    for cells in rng.uniform(14, 30) * np.array([1, 0.5]):
+        places = np.unique(np.floor(model.vertices * cells), axis=0, return_inverse=True)[1].ravel()
+        vertices = (
+            np.c_[*(np.bincount(places, column) for column in model.vertices.T)]
+            / np.bincount(places)[:, None]
+        )
+        faces = places[model.faces]
+        levels.append(Mesh(vertices, faces[(faces != np.roll(faces, 1, 1)).all(1)]))
+    return model, levels
 
 
 def footprint(model):
@@ -384,53 +421,44 @@ TUNING = {
     "floors": [plane, slab, terrain, walls],
     "domes": [dome],
     "colliders": [convex_hull, box_collider, compound_collider],
-    "bases": [round_base, angular_base, brim, fused(round_base)],
-    "supports": [
-        resin_pillars,
-        resin_trees,
-        fdm_pillars,
-        fdm_walls,
-        *map(fused, [resin_pillars, resin_trees, fdm_walls]),
-    ],
+    "lower-detail": [lower_detail],
+    "bases": [round_base, angular_base, brim],
+    "supports": [resin_pillars, resin_trees, fdm_pillars, fdm_walls],
     "combined": [together(plane, dome, specks), together(round_base, slab)],
+    "fused-bases": [fused(round_base)],
+    "fused-supports": [fused(resin_pillars), fused(resin_trees), fused(fdm_walls)],
 }
 HELD_OUT = {
     "strays": [debris],
     "floors": [tiles, cyclorama],
     "domes": [room],
     "colliders": [coarse_hull],
-    "bases": [stepped_base, scenic_base, fused(stepped_base), fused(angular_base)],
-    "supports": [
-        resin_jointed,
-        organic_trees,
-        fdm_grid,
-        *map(fused, [resin_jointed, organic_trees, fdm_pillars]),
-    ],
+    "lower-detail": [level_chain],
+    "bases": [stepped_base, scenic_base],
+    "supports": [resin_jointed, organic_trees, fdm_grid],
     "combined": [together(convex_hull, terrain, debris), together(angular_base, cyclorama, dome)],
+    "fused-bases": [fused(stepped_base), fused(angular_base)],
+    "fused-supports": [fused(resin_jointed), fused(organic_trees), fused(fdm_pillars)],
 }
 
 
 def cluttered(geometry, style, rng, up="y"):
     """A model's copy with clutter, and the model alone as it lies there. `up` is the given model's up axis.
 
-    The copy has any scale and place and no names. A fifth have any axis up and a tenth any direction.
-    In a quarter the shells are in random order. A style that fuses needs a watertight model.
+    The copy has any scale and place and no names. In a quarter the shells are in random order.
+    A style that fuses needs a watertight model.
     """
     y_up = Rotation.from_euler("x", -90, degrees=True).as_matrix().round()
     model = Mesh(geometry.vertices.astype(float), geometry.faces)
     model = standing(turned(model, y_up.T) if up == "y" else model)
     model, fuses = moved(model, 1 / np.ptp(model.vertices, axis=0).max()), hasattr(style, "fuses")
-    if fuses:
-        solid(model)
     model, clutter = style(model, rng)
     parts = [model, *clutter][:: rng.choice([1, 1, -1])]
     if rng.random() < 0.25:
         parts = [parts[i] for i in rng.permutation(len(parts))]
     whole = union(parts) if fuses else joined(parts)
     odd = Rotation.create_group("O")[int(rng.integers(24))].as_matrix().round()
-    turn = [np.eye(3), y_up, odd, Rotation.random(rng=rng).as_matrix()][
-        rng.choice(4, p=[0.35, 0.35, 0.2, 0.1])
-    ]
+    turn = [np.eye(3), y_up, odd, Rotation.random(rng=rng).as_matrix()][rng.choice(4, p=TURNS)]
     scale, shift = spread(rng, 0.01, 500), rng.normal(0, 1, 3)
     placed = (moved(turned(mesh, turn), scale, shift * scale) for mesh in (whole, model))
     return tuple(Geometry(mesh.vertices.astype(np.float32), mesh.faces) for mesh in placed)

@@ -50,7 +50,7 @@ def backdrops(scene: Scene) -> Clutter | None:
             continue
         # A wall is in more doubt than the floor that it stands on, and goes with that.
         doubts = [shape.doubts(model) for shape in shapes]
-        if max(doubts) < np.inf and min(doubts) < 4:
+        if min(doubts) < 4 and max(doubts) < 8:
             return scene.clutter(~rest, verdict_for(min(doubts)))
     return None
 
@@ -82,7 +82,7 @@ class Backdrop:
         self.is_flat = strengths[2] > 0.7 * len(points) and np.ptp(self.heights) < 0.6 * self.width
         self.is_convex = not self.is_flat and outermost(self.samples, points, 0.01 * self.width).mean() > 0.95
         # Thick walls are not convex, but have few faces.
-        self.is_plain = self.is_flat or self.is_convex or scene.face_counts[shell] <= 100
+        self.is_plain = self.is_flat or self.is_convex or scene.face_counts[shell] <= 60
 
     def doubts(self, model: Model) -> float:
         """How many things say that it belongs to the model. Infinite if it is no backdrop at all."""
@@ -96,11 +96,10 @@ class Backdrop:
         under = _heights_at_origin(local)
         if not len(under):
             return np.inf
-        sign = -np.sign(under.mean())
+        sign = 1 if under.mean() < 0 else -1
         up, thickness = sign * self.normal, np.ptp(under)
         heights = (model.points - model.centre) @ up - (sign * under).max()
-        if heights.mean() <= 0 or (heights < -0.1 * model.diagonal).mean() > 0.1:
-            return np.inf
+        is_sunk = heights.mean() <= 0 or (heights < -0.1 * model.diagonal).mean() > 0.1
         narrow, wide = np.sqrt(12 * np.abs(np.linalg.eigvalsh(np.cov(frame[:2] @ points.T))))
         breadth = narrow / model.diagonal
         facing = np.abs(normals @ up)
@@ -108,11 +107,15 @@ class Backdrop:
         thickness = np.ptp(local[:, 2]) if is_planar else thickness  # A tile may have no underside.
         is_sheet = thickness < 0.002 * self.width and facing.min() > 0.3
         is_terrain = not is_planar and scene.face_counts[self.shell] >= 100 and facing.min() > 0.3
+        if is_sunk and not (is_sheet and breadth > 1):  # Water, or ground through a model at the origin.
+            return np.inf
+        up = np.abs(up) if is_sunk else up
         upright = up[1:].max() > 0.95 or scene.is_usual(up)
         inverted = up[1:].min() < -0.95
         # Each is seldom true of a floor, and often of a door, a table top or a tile with its fittings.
         doubts = [
             not upright,
+            is_sunk,
             inverted and not is_sheet,
             not (is_planar or is_terrain),
             not is_planar and breadth < 2,
@@ -139,7 +142,8 @@ class Backdrop:
             return np.inf
         # A model keeps clear of most of its surroundings. Fittings lie along their body.
         near = (lengths(points - model.centre) < 0.5 * model.diagonal).mean()
-        if near > 0.25 or (model.is_scattered and not self.is_convex):
+        is_within = (model.low >= low).all() and (model.high <= high).all()
+        if (near > 0.25 and not is_within) or (model.is_scattered and not self.is_convex):
             return np.inf
         ratio = scene.diagonals[self.shell] / model.diagonal
         is_solid = (other > 0).mean() < 0.9 and lengths(normals.mean(0)) < 0.25  # A dome faces inwards.
@@ -150,7 +154,7 @@ class Backdrop:
             not self.is_convex,
             is_solid and ratio < 5,
             is_solid and not in_middle,
-            ratio < 2.2,
+            ratio < 2.2 or near > 0.25,
             model.face_count < 48,
             model.is_scattered,
         ]

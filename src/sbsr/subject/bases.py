@@ -9,6 +9,8 @@ from sbsr.subject.scene import PARALLEL, Clutter, Doubles, Mask, Scene, Verdict,
 
 _THICKEST = 0.45
 """Of a base, as a share of its width."""
+_PLINTH = 1.0
+"""The same for a plain solid of its own."""
 _THIN = 0.025
 """The most that a raft is thick, as a share of the scene's size."""
 _BRIM = 0.01
@@ -38,15 +40,23 @@ def bases(scene: Scene) -> Clutter | None:
 
 def _mat(scene: Scene) -> Clutter | None:
     """A sheet without thickness that the model stands on, too small to be a backdrop."""
-    shell = int(scene.areas.argmax())
-    extents = scene.highs[shell] - scene.lows[shell]
-    axis = int(extents.argmin())
-    if extents[axis] > _CONTACT * scene.size or not axis or scene.areas.sum() < 1.02 * scene.areas[shell]:
+    extents = scene.highs - scene.lows
+    areas = scene.areas * (extents[:, 1:].min(1) < _CONTACT * scene.size)
+    shell = int(areas.argmax())
+    axis = int(extents[shell].argmin())
+    if areas[shell] < 0.15 * scene.size**2 or scene.areas.sum() < 1.02 * areas[shell]:
         return None
     low, high = scene.box(~scene.only(shell))
     margins = np.delete(np.minimum(low - scene.lows[shell], scene.highs[shell] - high), axis)
-    if low[axis] < scene.lows[shell, axis] - 0.03 * scene.size or margins.min() < 0.01 * scene.size:
+    if low[axis] < scene.lows[shell, axis] - 0.03 * scene.size or margins.min() < -0.2 * scene.size:
         return None
+    if margins.min() < 0.01 * scene.size:
+        # The floor of a house meets its walls. A mat under an overhanging model is bare at its edges.
+        points = scene.samples.points
+        lifts = (points[:, axis] - scene.lows[shell, axis]) / scene.size
+        feet = np.delete(points[(lifts > _CONTACT) & (lifts < 0.1)], axis, 1)
+        if len(feet) and np.ptp(feet, axis=0).prod() > 0.4 * np.delete(extents[shell], axis).prod():
+            return None
     stands = high[axis] - low[axis] > 0.1 * scene.size
     return scene.clutter(scene.only(shell), Verdict.LIKELY if stands else Verdict.POSSIBLE)
 
@@ -77,13 +87,13 @@ def _base(scene: Scene, up: Doubles, lifts: Doubles, tops: list[tuple[float, flo
             break
         low, high = lower.min(1), lower.max(1)
         width = (high - low).max()
-        if width < max(over / (_THICKEST if under == over else 0.2), 0.15 * scene.size):
+        if width < max(over / (0.2 if under != over else _PLINTH if usual else _THICKEST), 0.15 * scene.size):
             break
         margin = float(np.minimum(upper.min(1) - low, high - upper.max(1)).min() / width)
         if under != over:
             least = 0.01 if usual else np.inf
         elif usual:
-            least = -1.0
+            least = -2.5 if over < _THIN * scene.size else -1.0
         else:  # Every box has six flat sides, so only one with a curved rim may be overhung.
             least = 0.04 if (np.abs(normals[~above]).max(1) > PARALLEL).mean() > 0.97 else -0.25
         if margin < least:
@@ -138,8 +148,9 @@ class _Layer:
             return Verdict.LIKELY if self._is_tiled() else self._as_base(margin, height, standing / footprint)
         # A brim has the outline of whatever touches the bed, and slicers have z up.
         is_brim = self.thickness < _BRIM * scene.size and self.up[2] > PARALLEL and cuts.closed[within].all()
-        if is_brim and standing < 0.6 * footprint:
-            return Verdict.LIKELY
+        if is_brim and standing < 0.6 * footprint and abs(margin) > 0.02:
+            is_panel = scene.areas.sum() < 3 * abs(cuts.areas @ within)  # It would be most of the part.
+            return Verdict.POSSIBLE if is_panel else Verdict.LIKELY
         return self._as_base(margin, height, standing / footprint)
 
     def _as_base(self, margin: float, height: float, covered: float) -> Verdict | None:
@@ -152,6 +163,8 @@ class _Layer:
         if not is_convex or not is_whole or extents.max() > (8 if thin else 2.2) * extents.min():
             return None
         is_round = self.roundness > 0.85
+        if self.thickness > _THICKEST * extents.max() and not (self.is_separate and covered < 0.4):
+            return None
         if not self.is_separate:
             # A flange has screw holes, and the wall of a bracket rises from the edge of its plate.
             holes = self.within & (cuts.areas * cuts.areas[outline] < 0) & (self.boxes < 0.3 * box)
@@ -163,15 +176,21 @@ class _Layer:
             return Verdict.POSSIBLE if usual else None
         if is_round:
             # Upside down, it is the top of a table.
-            likely = (usual or self.up[1:].min() > -PARALLEL) and margin > (-0.2 if self.is_separate else 0)
+            likely = (usual or self.up[1:].min() > -PARALLEL) and margin > (
+                -0.3 if self.is_separate else -0.1
+            )
+        elif self.is_separate:
+            likely = usual and margin > (-0.3 if thin and covered < 0.25 else 0.05)
         else:
-            likely = self.is_separate and usual and margin > 0.05
-        # A part of the design is thick, or as wide as the rest, or has only a handle on it.
+            likely = usual and thin and margin > 0.3
+        own_area = 2 * abs(cuts.areas[outline]) + self.thickness * cuts.perimeters[outline]
+        # A part of the design is thick, or just as wide as the rest, or has no more than a handle on it.
         doubts = [
             not likely,
-            self.thickness > 0.25 * extents.max() or height < 1.5 * self.thickness,
-            abs(margin) < 0.025 or covered > 0.6,
-            scene.areas.sum() < 2.3 * abs(cuts.areas[outline]) + self.thickness * cuts.perimeters[outline],
+            self.thickness > 0.3 * extents.max() or height < 1.5 * self.thickness,
+            covered > (0.2 if abs(margin) < 0.025 else 0.6),
+            abs(margin) < 0.06 and self._has_twin(),
+            scene.areas.sum() < 1.15 * own_area and len(scene.corners) < 1000,
         ]
         return Verdict.POSSIBLE if any(doubts) else Verdict.LIKELY
 
@@ -192,6 +211,15 @@ class _Layer:
         middles = self.cuts.lows + self.cuts.highs
         offsets = np.abs(middles[~self.within] - middles[self.outline])
         return bool(len(offsets) and offsets.max() < 0.05 * self.cuts.spans[self.outline])
+
+    def _has_twin(self) -> bool:
+        """Whether there is as much of a flat end at the top, as on an hourglass or a reel."""
+        heights = self.scene.samples.points @ self.up
+        sole, top = (
+            np.sum(np.abs(heights - end) < _CONTACT * self.scene.size)
+            for end in (heights.min(), heights.max())
+        )
+        return bool(0.6 * sole < top < 1.6 * sole)
 
     def faces(self) -> Mask:
         if self.is_separate:

@@ -31,5 +31,10 @@ class Contours:
         self.closed: Mask = table[:, 9] == 0
         self.crossed_faces, self.crossing_contours = crossings.T
 
+    @property
+    def centres(self) -> Doubles:
+        """Of their boxes, in the frame of the cuts."""
+        return np.column_stack([(self.lows + self.highs) / 2, self.heights[self.levels]])
+
     def per_level(self, values: Doubles | Mask) -> Doubles:
         return np.bincount(self.levels, values, len(self.heights)).astype(np.float64)

@@ -1,5 +1,7 @@
 """Convex shells that fit around the rest: unnamed collision meshes, and boxes with their contents."""
 
+from itertools import compress
+
 import numpy as np
 
 from sbsr.subject.backdrops import outermost
@@ -13,7 +15,7 @@ _SAMPLES = 128
 def enclosures(scene: Scene) -> Clutter | None:
     if len(scene.all) == 1:
         return None
-    pieces = _convex_pieces(scene)
+    pieces = _outer(_convex_pieces(scene), 0.005 * scene.size)
     chosen = np.zeros_like(scene.all)
     for count, shell in enumerate(pieces, 1):
         chosen[shell] = True
@@ -35,7 +37,8 @@ def _convex_pieces(scene: Scene) -> dict[int, Samples]:
         or (scene.highs[largest].max(0) - scene.lows[largest].min(0) < scene.extents - 0.1 * scene.size).any()
     ):
         return {}
-    pieces, misses = {}, 0
+    pieces: dict[int, Samples] = {}
+    misses = 0
     for shell in largest.tolist():
         if not scene.areas[shell] or misses > len(pieces) + 2:
             break
@@ -46,6 +49,20 @@ def _convex_pieces(scene: Scene) -> dict[int, Samples]:
             if (normals.mean(0) ** 2).sum() < 0.05:
                 pieces[shell], misses = samples, misses - 1
     return pieces
+
+
+def _outer(pieces: dict[int, Samples], tolerance: float) -> dict[int, Samples]:
+    """Those that are not within the others, as a model's own convex parts are."""
+    if len(pieces) < 2:
+        return pieces
+    points = np.concatenate([piece.points[::4] for piece in pieces.values()])
+    within = np.array([_depths(piece, points) > -tolerance for piece in pieces.values()])
+    within = within.reshape(len(pieces), len(pieces), -1)
+    kept = np.ones(len(pieces), bool)
+    for index in reversed(range(len(pieces))):
+        kept[index] = False
+        kept[index] = not within[kept, index].any(0).all()
+    return dict(compress(pieces.items(), kept))
 
 
 def _depths(piece: Samples, points: Doubles) -> Doubles:
@@ -67,9 +84,7 @@ def _verdict(scene: Scene, chosen: Mask, pieces: list[Samples]) -> Verdict | Non
     depths = np.max([_depths(piece, points) for piece in pieces], axis=0) / size
     # Windows, labels and trim lie on a body. Contents lie within it.
     # A model that is nearly convex lies on its hull too, but all over it.
-    wrapped = (
-        len(pieces) == 1 and (depths > -0.001).all() and scene.areas @ ~chosen > 0.7 * (scene.areas @ chosen)
-    )
+    wrapped = (depths > -0.002).mean() > 0.98 and scene.areas @ ~chosen > 0.6 * (scene.areas @ chosen)
     if (depths > -0.01).mean() < 0.9 or ((depths > 0.005).mean() < 0.3 and not wrapped):
         return None
     return Verdict.LIKELY if slack.max() < 0.06 else Verdict.POSSIBLE

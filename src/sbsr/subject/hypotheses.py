@@ -7,6 +7,7 @@ from sbsr.inputs.meshes import Geometry
 from sbsr.subject.backdrops import backdrops
 from sbsr.subject.bases import bases
 from sbsr.subject.enclosures import enclosures
+from sbsr.subject.levels import lower_levels
 from sbsr.subject.names import hidden_faces
 from sbsr.subject.scene import Clutter, Scene, Verdict, without
 from sbsr.subject.strays import strays
@@ -14,7 +15,7 @@ from sbsr.subject.supports import supports
 
 Rule = Callable[[Scene], Clutter | None]
 
-_RULES: list[Rule] = [backdrops, strays, enclosures, supports, bases]
+_RULES: list[Rule] = [backdrops, strays, enclosures, lower_levels, supports, bases]
 """From the outside in."""
 _MAX_STEPS = 8
 """Each step takes a pass over the faces. A dome, walls, a floor, strays, a hull and a base need six."""
@@ -50,7 +51,11 @@ def subjects(geometry: Geometry) -> list[Geometry]:
                 rules.remove(rule)
     except MeshError:  # No surface would be left, so that was no clutter.
         pass
-    return [*likelier[: _MAX_HYPOTHESES - 1], geometry, *less_likely][:_MAX_HYPOTHESES]
+    # If there are too many, the most that the model may be and the least are kept.
+    ranked = [*likelier, geometry, *less_likely]
+    needed = [ranked[0], geometry, *less_likely[-1:]]
+    kept = list(dict.fromkeys([*needed, *ranked]))[:_MAX_HYPOTHESES]
+    return [hypothesis for hypothesis in ranked if hypothesis in kept]
 
 
 def _outermost(scene: Scene, rules: list[Rule]) -> tuple[Rule, Clutter] | None:

@@ -70,7 +70,7 @@ class Scene:
         return self.lows[chosen].min(0), self.highs[chosen].max(0)
 
     def only(self, shell: int) -> Mask:
-        return np.arange(len(self.all)) == shell
+        return np.equal(np.arange(len(self.all)), shell)
 
     def sample(self, chosen: Mask, count: int) -> Samples:
         """Points spread evenly by area over some shells. There are none if those have no area."""
@@ -85,7 +85,8 @@ class Scene:
     def faces_among(self, points: Mask) -> Mask:
         """The faces whose corners are all among some points."""
         a, b, c = points[self.corners.T]
-        return np.logical_and(a & b, c)
+        faces: Mask = a & b & c
+        return faces
 
     def spans(self, up: Doubles) -> tuple[Doubles, Doubles]:
         """The height of each shell's lowest point, and of its highest."""
@@ -104,12 +105,11 @@ class Scene:
         lows, highs, areas = self.lows[largest], self.highs[largest], self.areas[largest]
         slack = 0.02 * (highs.max(0) - lows.min(0)).max()
         overlap = (lows[:, None] < highs + slack).all(2)
-        groups = components(*np.nonzero(overlap & overlap.T), len(largest))
-        return bool(
-            areas.sum() - np.bincount(groups, areas).max()
-            > 0.4 * (self.areas @ chosen)
-            > self.areas @ chosen - areas.sum()
-        )
+        first, second = np.nonzero(overlap & overlap.T)
+        groups = components(first, second, len(largest))
+        total = self.areas @ chosen
+        apart, uncompared = areas.sum() - np.bincount(groups, areas).max(), total - areas.sum()
+        return bool(apart > 0.4 * total > uncompared)
 
     @cached_property
     def samples(self) -> Samples:

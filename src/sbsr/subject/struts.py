@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from sbsr.subject.contours import Contours
-from sbsr.subject.scene import AXES, PARALLEL, Doubles, Mask, Scene, frame_of, lengths
+from sbsr.subject.scene import PARALLEL, Doubles, Mask, Scene, frame_of, lengths
 
 MIN_STRUTS = 6
 """Furniture and animals stand on fewer."""
-_PROBES = np.array([0.07, 0.24])
+MAX_JOINTS = 24
+"""Between the bed and the model, along one support."""
+_PROBES = np.array([0.035, 0.07, 0.24])
 """The heights of a first, cheap look, as shares of the scene's."""
 _LEANING = 0.4
 """The sine of the most that a trunk leans or tapers."""
@@ -42,8 +44,7 @@ def _askew(scene: Scene) -> list[Doubles]:
     if len(most) < max(0.2 * len(normals), 2 * square):
         return []
     direction = np.linalg.eigh(most.T @ most)[1][:, 0]
-    flat = scene.verticals[-1]  # A raft gives the direction more exactly.
-    return [flat if abs(flat @ direction) > PARALLEL else direction]
+    return [] if np.abs(scene.verticals @ direction).max() > PARALLEL else [direction]
 
 
 def strutted_ups(scene: Scene) -> Iterator[Doubles]:
@@ -51,38 +52,44 @@ def strutted_ups(scene: Scene) -> Iterator[Doubles]:
     if len(scene.corners) < 12 * MIN_STRUTS:
         return
     points, normals = scene.samples
-    verticals = np.array([*AXES[::-1], *_askew(scene)])
-    heights, steep = verticals @ points.T, np.abs(verticals @ normals.T) < _LEANING
+    verticals = np.array([*scene.verticals[::-1], *_askew(scene)])
+    heights, facing = verticals @ points.T, np.abs(verticals @ normals.T)
     lows, highs = heights.min(1), heights.max(1)
     shares = (heights - lows[:, None]) / (highs - lows + 1e-300)[:, None]
-    # Just above the raft, most of the surface is steep. That spares half of all cuts.
-    bands = np.abs(shares - np.array([0.1, 0.9])[:, None, None]) < 0.06
-    promising = (bands & steep).sum(2) > np.maximum(0.55 * bands.sum(2), 1)
+    # Just above the raft, most of what is not level is steep. That spares half of all cuts.
+    bands = (np.abs(shares - np.array([0.09, 0.91])[:, None, None]) < 0.07) & (facing < PARALLEL)
+    promising = (bands & (facing < _LEANING)).sum(2) > np.maximum(0.55 * bands.sum(2), 1)
     for index, end in zip(*np.nonzero(promising.T), strict=True):
         up = verticals[index] * (-1 if end else 1)
         bottom = -highs[index] if end else lows[index]
-        if _has_struts(scene, up, bottom + (highs[index] - lows[index]) * _PROBES):
+        lowest, low, high = bottom + (highs[index] - lows[index]) * _PROBES
+        # A flat underside may be as little as 5 mm over the bed. Only slicers lay models so, with z up.
+        if _has_struts(scene, up, low, high) or (up[2] > PARALLEL and _has_struts(scene, up, lowest, low)):
             yield up
 
 
-def _has_struts(scene: Scene, up: Doubles, heights: Doubles) -> bool:
+def _has_struts(scene: Scene, up: Doubles, low: float, high: float) -> bool:
     """Whether most of the lower cut is of struts of one width, and either cut has many."""
     is_z = up[2] > PARALLEL  # as in every slicer, so less evidence will do
     needed = MIN_STRUTS if is_z else 8 if scene.is_usual(up) else 12
     frame = frame_of(up)
-    cuts = Contours(scene, frame, heights[:1])
+    cuts = Contours(scene, frame, np.array([low]))
     if len(cuts.levels) < needed / 2:
         return False
     struts = _upright(cuts, scene.size) & (cuts.slopes < _LEANING)
     widths = np.sort(cuts.widths[struts])
     if len(widths) < needed / 2:
         return False
-    alike = struts & (np.abs(cuts.widths / widths[len(widths) // 2] - 1) < 0.25)
-    if cuts.perimeters @ alike < (0.3 if is_z else 0.45) * cuts.perimeters.sum():
+    differences = np.abs(cuts.widths / widths[len(widths) // 2] - 1)
+    alike = struts & (differences < 0.25)
+    # Braces merge with most pillars at some heights, but then the others are still just alike.
+    congruent = np.sum(alike & (differences < 0.01) & (cuts.spans < 1.5 * cuts.widths))
+    least_share = 0.15 if congruent >= 16 else 0.3 if is_z else 0.45
+    if cuts.perimeters @ alike < least_share * cuts.perimeters.sum():
         return False
     if alike.sum() >= needed:
         return True
-    higher = Contours(scene, frame, heights[1:])  # A few trunks may have many branches.
+    higher = Contours(scene, frame, np.array([high]))  # A few trunks may have many branches.
     return bool(alike.sum() > 0.8 * len(widths) and _upright(higher, scene.size).sum() >= needed)
 
 
