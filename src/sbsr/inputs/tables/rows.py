@@ -105,7 +105,7 @@ def read_numbers(rows: Sequence[Row], columns: Sequence[int], *, finite: bool = 
         raise SketchError(next(_faults(rows, columns))) from None
     if finite and not np.isfinite(values).all():
         raise SketchError(next(_faults(rows, columns)))
-    if (doubtful := _first_grouped(cells)) is not None:
+    if (doubtful := _first_grouped(cells, len(columns))) is not None:
         line, cell = rows[doubtful // len(columns)].line, cells[doubtful]
         raise SketchError(
             f"line {line} has {cell!r}, which may be {cell[:-4]}{cell[-3:]} or {cell[:-4]}.{cell[-3:]};"
@@ -114,22 +114,23 @@ def read_numbers(rows: Sequence[Row], columns: Sequence[int], *, finite: bool = 
     return values
 
 
-def _first_grouped(cells: list[str]) -> int | None:
+def _first_grouped(cells: list[str], width: int) -> int | None:
     """The first cell whose comma or point may separate thousands, going by how the others are written."""
     joined = "".join(cells)
-    for mark, other in (",.", ".,"):
-        if mark not in joined:
-            continue
-        marked = (place for place, cell in enumerate(cells) if mark in cell)
-        if other in joined and mark == ",":
-            if (place := next((i for i in marked if _GROUPED.fullmatch(cells[i])), None)) is not None:
-                return place
-        elif all(_GROUPED.fullmatch(cell) for cell in cells if mark in cell):
-            places, rest = list(marked), [cell for cell in cells if mark not in cell]
-            # 1.125 among small whole numbers is ordinary. 1.020, or 1.125 beside 980, is not.
-            odd = any(cells[i][-1] == "0" for i in places) or any(len(c.lstrip("+-")) == 3 for c in rest)
-            if rest and (mark == "," or other in joined or odd):
-                return places[0]
+    if "," in joined:
+        commas = [place for place, cell in enumerate(cells) if "," in cell]
+        grouped = [place for place in commas if _GROUPED.fullmatch(cells[place])]
+        if grouped and ("." in joined or len(grouped) == len(commas) < len(cells)):
+            return grouped[0]
+    if "." not in joined or not all(_GROUPED.fullmatch(cell) for cell in cells if "." in cell):
+        return None
+    for column in range(width):
+        points = [place for place in range(column, len(cells), width) if "." in cells[place]]
+        whole = [cell.lstrip("+-") for cell in cells[column::width] if "." not in cell]
+        # 1.125 among small whole numbers is ordinary. 1.020, or 1.125 beside 980, is not.
+        odd = any(cells[place][-1] == "0" for place in points) or any(len(cell) == 3 for cell in whole)
+        if points and ("," in joined or (whole and odd)):
+            return points[0]
     return None
 
 
