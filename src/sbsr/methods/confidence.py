@@ -14,7 +14,7 @@ Floats = NDArray[np.float32]
 class Calibration:
     """Platt scaling: the probability that a hit is of the class that was asked for.
 
-    `python -m bench.confidence --fit` gives the two numbers.
+    `python -m bench.confidence --fit` checks the two numbers.
     """
 
     midpoint: float

@@ -40,10 +40,12 @@ FAST = {
     "least_text": 0.5,
     "instance_share": 0.7,
     "confidences": {
-        "drawing": {"midpoint": 0.78, "slope": 9.0},
-        "example": {"midpoint": 0.8, "slope": 12.0},
+        "drawing": {"midpoint": 0.87, "slope": 25.0},
+        "example": {"midpoint": 0.87, "slope": 25.0},
         "text": {"midpoint": 0.82, "slope": 20.0},
         "traced": {"midpoint": 0.8, "slope": 20.0},
+        "doubt_power": 4.0,
+        "bias": 0.55,
     },
 }
 GALIF = {"reach": 9.0}
@@ -65,10 +67,12 @@ SEMANTIC = {
     "fast_share": 0.4,
     "least_text": 0.35,
     "confidences": {
-        "drawing": {"midpoint": 0.7, "slope": 10.0},
-        "example": {"midpoint": 0.8, "slope": 12.0},
+        "drawing": {"midpoint": 0.72, "slope": 14.0},
+        "example": {"midpoint": 0.84, "slope": 14.0},
         "text": {"midpoint": 0.55, "slope": 14.0},
         "traced": {"midpoint": 0.8, "slope": 20.0},
+        "doubt_power": 4.0,
+        "bias": 0.55,
     },
 }
 

@@ -104,11 +104,8 @@ class Fast(Method[Arrays], Embedder):
             prior = settings.text_weight * meanings
         vectors = self.encode_query(query.content)
         evidence = self.scorer.score(vectors, candidates, prior)
-        sure = (
-            settings.confidences.example
-            if isinstance(query.content, Mapping)
-            else settings.confidences.drawing
-        )
+        length = float(vectors.category @ vectors.category) ** 0.5
+        sure = settings.confidences.for_query(isinstance(query.content, Mapping), length)
 
         def confidences(at: Positions) -> Floats:
             return surest((sure, evidence.category[at]), (settings.confidences.traced, evidence.likeness[at]))

@@ -11,6 +11,7 @@ import numpy as np
 
 from sbsr.inputs.sketches import Sketch
 from sbsr.methods.candidates import Candidates, Positions
+from sbsr.methods.confidence import surest
 from sbsr.methods.contract import Description, Method, Query, Scores, Signature
 from sbsr.methods.extensions import Embedder
 from sbsr.methods.fast import Fast
@@ -126,10 +127,11 @@ class Instant(Method[Arrays], Embedder):
         else:
             evidence = scorer.score(vectors, candidates, meanings)
             scores = evidence.total
-        sure = settings.confidences.example if isinstance(content, Mapping) else settings.confidences.drawing
+        length = float(meaning @ meaning) ** 0.5
+        sure = settings.confidences.for_query(isinstance(content, Mapping), length)
 
         def confidences(at: Positions) -> Floats:
-            cosines = weighted[at] / (weight * np.linalg.norm(meaning))
-            return np.maximum(sure(cosines), settings.confidences.traced(evidence.likeness[at]))
+            cosines = weighted[at] / (weight * length)
+            return surest((sure, cosines), (settings.confidences.traced, evidence.likeness[at]))
 
         return Scores(scores, partial(scorer.views, vectors, candidates), confidences)
