@@ -171,10 +171,9 @@ def test_a_workers_log_reaches_the_host(caplog):
 def test_the_child_of_a_fork_has_workers_of_its_own(index, models, tmp_path):
     code = """
         import os, pathlib, threading, warnings
-        from sbsr.indexing import workers
         warnings.simplefilter("ignore", DeprecationWarning)
         index, models, signals = sbsr.Index.open(sys.argv[1]), *map(pathlib.Path, sys.argv[2:])
-        workers._pool.calls = threading.Semaphore(1)
+        os.environ["SBSR_WORKERS"] = "1"
         query = threading.Thread(target=lambda: print(index.search(models / f"{toy.WAITS}.off")[0].id))
         query.start()
         toy.until(lambda: list(signals.glob("waiting-*")))

@@ -151,7 +151,8 @@ def _check_workers(method: SharedMethod) -> None:
     corners, faces = np.eye(4, 3, dtype=np.float32), np.array([[0, 1, 2], [0, 3, 1], [1, 3, 2], [2, 3, 0]])
     job = Job(Geometry(corners, faces.astype(np.int32)), "tetrahedron", facts_only=not method)
     if loss := _attempt(method, job)[1]:
-        cause = str(loss) if loss.transient else "it crashed; try SBSR_RENDERER=native, or install sbsr again"
+        cure = "free some memory, set SBSR_RENDERER=native, or install sbsr again"
+        cause = str(loss) if loss.transient else f"it crashed; {cure}"
         raise WorkerError(f"a worker cannot describe even the simplest model: {cause}") from loss
 
 

@@ -4,6 +4,7 @@ import errno
 import re
 import signal
 import sys
+import traceback
 from collections.abc import Iterator
 
 from sbsr.errors import DependencyError, MeshError
@@ -72,6 +73,8 @@ def raise_if_out_of_memory(error: BaseException) -> None:
         isinstance(link, MemoryError)
         or (isinstance(link, OSError) and link.errno == errno.ENOMEM)
         or (isinstance(link, ImportError | RuntimeError) and _NO_MEMORY.search(str(link)))
+        # A native module that is refused memory while it loads may raise anything.
+        or (_is_from_import(link) and not isinstance(link, ModuleNotFoundError) and _memory_is_capped())
         for link in _chain(error)
     ):
         raise OutOfMemory(f"the machine ran out of memory; {FREE_MEMORY}") from None
@@ -80,7 +83,7 @@ def raise_if_out_of_memory(error: BaseException) -> None:
 def transient(error: BaseException, cause: str) -> str:
     """The cause, as a Transient if the error began in the disk or in the installation."""
     for link in _chain(error):
-        if isinstance(link, ImportError):
+        if _is_from_import(link):
             return Transient(f"a module failed to load ({' '.join(str(link).split())}); install sbsr again")
         # Decoders raise OSError for bad data too, but with no number, and a seek to a bad offset is EINVAL.
         if isinstance(link, OSError) and link.errno not in (None, errno.EINVAL):
@@ -93,6 +96,11 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
     while error:
         yield error
         error = error.__cause__
+
+
+def _is_from_import(error: BaseException) -> bool:
+    frames = [frame.f_code.co_name for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return isinstance(error, ImportError) or "<module>" in frames[1:]
 
 
 def _memory_is_capped() -> bool:

@@ -15,8 +15,9 @@ from sbsr.errors import UsageError
 
 FROZEN_ARGUMENT = "--sbsr-worker"
 """PyInstaller's run-time hook makes an app that is started with this a worker."""
-# There is a worker for each core, so threads inside one would only compete.
-ENVIRONMENT = {"LP_NUM_THREADS": "0"} | {
+# There is a worker for each core, so threads inside one would only compete. glibc would set aside 64 MB of
+# addresses for each idle thread, which count against a limit on memory.
+ENVIRONMENT = {"LP_NUM_THREADS": "0", "MALLOC_ARENA_MAX": "1"} | {
     f"{library}_THREADS": "1"
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMBA_NUM", "VECLIB_MAXIMUM")
 }

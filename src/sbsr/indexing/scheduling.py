@@ -11,6 +11,7 @@ from typing import Any
 from sbsr.errors import Error
 from sbsr.indexing import workers
 from sbsr.indexing.describing import broadcast, run_jobs
+from sbsr.indexing.faults import raise_if_out_of_memory
 from sbsr.indexing.jobs import Job, Outcome
 from sbsr.methods.contract import Method
 from sbsr.progress import Reporter
@@ -153,7 +154,8 @@ class _Schedule:
             except BaseException as error:
                 future.set_exception(error)
 
-        threading.Thread(target=run, name="sbsr-preparing", daemon=True).start()
+        with _executor_errors():
+            threading.Thread(target=run, name="sbsr-preparing", daemon=True).start()
         return future
 
     def _note_end(self, files: int, future: Future[Any]) -> None:
@@ -179,5 +181,6 @@ def _executor_errors() -> Iterator[None]:
     except CancelledError as error:
         raise Error("the executor was shut down; run again to resume") from error
     except Exception as error:
+        raise_if_out_of_memory(error)
         cause = " ".join(f"{type(error).__name__}: {error}".split())
         raise Error(f"the executor failed ({cause}); run again to resume") from error

@@ -9,6 +9,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from io import FileIO
 from typing import Any, NoReturn
 
@@ -101,7 +102,8 @@ class _Loop(logging.Handler):
 
     def _restart_timer(self) -> None:
         """This timer needs no GIL, so it also ends a hang in native code, which `_listen` cannot."""
-        faulthandler.dump_traceback_later(ORPHAN_LIMITS * self._time_limit, file=2, exit=True)
+        with suppress(RuntimeError):  # No thread for it is no reason to fail a call.
+            faulthandler.dump_traceback_later(ORPHAN_LIMITS * self._time_limit, file=2, exit=True)
 
     def _listen(self) -> None:
         try:

@@ -107,7 +107,8 @@ def call(
 
     The function must be importable by name. A crash or a hang raises MeshError.
     """
-    with _pool.calls:
+    count = thread_count()
+    with _pool.calls.setdefault(count, threading.Semaphore(count)):
         (result,) = stream(partial(_once, function), *args, time_limit=time_limit, broadcast=broadcast)
     return result
 
@@ -307,7 +308,8 @@ class _Pool:
         self.workers: weakref.WeakSet[_Worker] = weakref.WeakSet()
         self.idle: deque[_Worker] = deque()
         self.failed: set[Command] = set()
-        self.calls = threading.Semaphore(usable_cores())  # A burst of calls must not start a process each.
+        self.calls: dict[int, threading.Semaphore] = {}
+        """By the number of workers allowed. A burst of calls must not start a process each."""
         self.starting = threading.Lock()
         """Held across a fork, whose child would otherwise inherit pipes that it does not know of."""
 
