@@ -119,7 +119,7 @@ def test_missing_opengl_stops_indexing_at_once(index, models):
     assert toy.lengths(index) == {"a.off": 1}
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 @linux
 def test_a_stopped_writer_leaves_no_workers_and_the_next_run_resumes(index, models, tmp_path, how):
     toy.write_boxes(models, [1, 2, toy.WAITS])
@@ -136,8 +136,8 @@ def test_a_stopped_writer_leaves_no_workers_and_the_next_run_resumes(index, mode
     with toy.script(code, index.path, models, start_new_session=True) as writer:
         worker = waiting_worker(tmp_path)
         toy.until(lambda: len(Index.open(index.path)) == 2)
-        os.killpg(writer.pid, how)  # The group that this test started, as a terminal would.
-        assert writer.communicate() == ("stopped\n" if how == signal.SIGINT else "", "")
+        os.killpg(writer.pid, signal.Signals[how])  # The group that this test started, as a terminal would.
+        assert writer.communicate() == ("stopped\n" if how == "SIGINT" else "", "")
     toy.until(lambda: has_ended(worker))
     (tmp_path / "go").touch()
     assert index.add(models) == Report(added=1, unchanged=2)

@@ -84,10 +84,11 @@ class _Constructed(NamedTuple):
 
 
 def _pickle_method(method: Method[Any]) -> bytes:
-    dumps = pickle.dumps
     if any(base.__module__ == "__main__" or "<locals>" in base.__qualname__ for base in type(method).__mro__):
-        from cloudpickle import dumps  # It sends the code of a class that no worker could import.
-    return dumps(_Constructed(method), pickle.HIGHEST_PROTOCOL)
+        import cloudpickle  # It sends the code of a class that no worker could import.
+
+        return bytes(cloudpickle.dumps(_Constructed(method)))
+    return pickle.dumps(_Constructed(method), pickle.HIGHEST_PROTOCOL)
 
 
 def _time_limit(size: int) -> float:
