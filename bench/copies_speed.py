@@ -18,7 +18,6 @@ from pathlib import Path
 import numpy as np
 import trimesh
 
-from bench.speed import seconds
 from sbsr import Index
 from sbsr.copies.keys import copy_key
 from sbsr.copies.table import KeyTable
@@ -62,6 +61,13 @@ def build(folder, path, count):
             writer.put(Record(str(number), str(file), columns=facts_of(part, part)), Entry((), b""))
             if writer.staged == 8192:
                 writer.commit()
+
+
+def seconds(function, *args):
+    """Of this thread's CPU time."""
+    start = time.thread_time()
+    function(*args)
+    return time.thread_time() - start
 
 
 def cpu_seconds():
@@ -108,7 +114,7 @@ def time_duplicates(index):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--models", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--models", type=int, nargs="*", default=[10_000, 100_000])
     options = parser.parse_args()
     options.folder.mkdir(exist_ok=True)
     time_keys()

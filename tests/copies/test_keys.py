@@ -47,6 +47,19 @@ def test_integrals_agree_with_a_dense_sum_in_numpy():
     np.testing.assert_allclose(sums, np.concatenate(expected), atol=1e-10)
 
 
+def test_the_shorter_rule_for_small_faces_gives_the_same_key():
+    coarse = Geometry.from_trimesh(
+        trimesh.Trimesh([[0, 0, 0], [3, 0, 0], [0, 2, 0], [1, 0, 2]], [[0, 1, 2], [0, 1, 3]])
+    )
+    vertices, faces = coarse.vertices, coarse.faces
+    for _ in range(7):
+        vertices, faces = trimesh.remesh.subdivide(vertices, faces)
+    invariants = slice(layout.SHAPE.start, layout.HAND.stop)
+    assert copy_key(Geometry(vertices, faces))[invariants] == pytest.approx(
+        copy_key(coarse)[invariants], abs=1.5e-7
+    )
+
+
 def test_a_cube_has_the_values_that_follow_from_its_side():
     cube = box(2, 2, 2)
     key = copy_key(Geometry(cube.vertices, cube.faces, millimetres=10))

@@ -78,14 +78,19 @@ Integrals integrate(const Soup<T>& soup) {
         const Point n = doubled * (0.5 / area), weighted = doubled * 0.5;
         const double d = dot(n, middle);
         double xx[6] = {};
-        for (int node = 0; node < 6; node++) {
-            const Point x = middle * (3 * NODES[node / 3]) + t[node % 3] * (1 - 3 * NODES[node / 3]);
-            const double factors[4] = {x[0], x[1], x[2], dot(x, x)}, weight = area * WEIGHTS[node / 3];
-            double products[6];
-            for (int k = 0; k < 6; k++) xx[k] += products[k] = weight * x[ROW[k]] * x[COLUMN[k]];
-            for (int j = 0; j < 4; j++)
-                for (int k = 0; k < 6; k++) symmetric[j][k] += factors[j] * products[k];
-        }
+        auto add_nodes = [&](double place, double share) {  // the three with barycentric coordinates (p, p, 1 - 2p)
+            for (const Point& corner : t) {
+                const Point x = middle * (3 * place) + corner * (1 - 3 * place);
+                const double factors[4] = {x[0], x[1], x[2], dot(x, x)}, weight = area * share;
+                double products[6];
+                for (int k = 0; k < 6; k++) xx[k] += products[k] = weight * x[ROW[k]] * x[COLUMN[k]];
+                for (int j = 0; j < 4; j++)
+                    for (int k = 0; k < 6; k++) symmetric[j][k] += factors[j] * products[k];
+            }
+        };
+        // Three nodes are exact to degree two. On a face this small, the rest is below float32's precision.
+        if (dot(t[1] - t[0], t[1] - t[0]) + dot(t[2] - t[0], t[2] - t[0]) < 2e-3) add_nodes(1. / 6, 1. / 3);
+        else add_nodes(NODES[0], WEIGHTS[0]), add_nodes(NODES[1], WEIGHTS[1]);
         for (int k = 0; k < 6; k++) symmetric[4][k] += xx[k];
         const Matrix second{{{xx[0], xx[1], xx[2]}, {xx[1], xx[3], xx[4]}, {xx[2], xx[4], xx[5]}}};
         for (int j = 0; j < 3; j++) sums.swirl[j] = sums.swirl[j] + cross(second[j], n) * d;

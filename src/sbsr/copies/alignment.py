@@ -17,9 +17,7 @@ _SIGNED_PERMUTATIONS = np.array(
 _SPINS = 24  # Steps of 15 degrees leave every angle within ICP's reach.
 _DEGENERATE = 0.02  # Principal spreads as close as this do not fix their axes.
 _REACH = 0.2  # how far a revision may shift the centroid, and so how far ICP looks
-_REFLECTION_COST = (
-    0.1  # twice the sampling error of a misfit, so that a symmetric part is not called mirrored
-)
+_REFLECTION_COST = 0.1  # Added to a misfit, so that chance does not call a symmetric part mirrored.
 # Successive halving: (poses kept of each hand, samples, ICP steps) for each stage. The first matters only for
 # symmetric shapes, which have hundreds of starts.
 _STAGES = [(256, 24, 0), (16, 32, 1), (5, 48, 3), (2, 128, 3)]
@@ -44,9 +42,8 @@ def best_poses(fixed: Shape, moving: Shape, scale: float, floor: float) -> Reals
 
 def polished(fixed: Shape, moving: Shape, pose: Reals, floor: float, scaling: bool) -> Reals:
     """The pose fitted as closely as it can be, with its scale too if `scaling`."""
-    return kernels.refine(fixed.surface, moving.samples[:384], pose, 8, _REACH / 4, floor / 4, scaling)[
-        0
-    ].ravel()
+    poses, _ = kernels.refine(fixed.surface, moving.samples[:384], pose, 8, _REACH / 4, floor / 4, scaling)
+    return poses.ravel()
 
 
 def turn_of(pose: Reals) -> Reals:

@@ -116,6 +116,8 @@ def _is_revision(first: Shape, other: Shape, pose: Reals, growth: float) -> bool
     def shared(gap: float) -> float:
         return float(min((there[::2] < gap).mean(), (back[::2] < gap).mean()))
 
+    # 3% of a side is about 0.1, and meshes of one surface lie within 0.005. Real revisions keep half
+    # of their area or more in place, and unrelated parts a third or less.
     if growth < 0.06 and (shared(0.1) > 0.95 or shared(0.005) > 0.8):
         return True
     # Boxes, plates and tubes of other sizes coincide over much of their area, but only in a few planes.

@@ -11,7 +11,7 @@ from sbsr.inputs.meshes.geometry import Geometry
 
 __all__ = ["KEY_LENGTH", "copy_key"]
 
-_MAX_WELDED = 500_000  # triangles; welding takes about 100 bytes for each
+_MAX_WELDED = 150_000  # triangles: above nearly any CAD part. Welding a scan would double its key's time.
 _CREASE = 0.69  # radians: coarser than any exporter divides a curve, and no angle that designers favour
 
 

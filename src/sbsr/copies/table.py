@@ -7,9 +7,7 @@ from sbsr.copies import layout
 
 Keys = NDArray[np.float32]
 
-_REACH = np.float32(
-    4e-3
-)  # Splitting bent quads the other way moves a game model's key by up to half of this.
+_REACH = np.float32(4e-3)  # twice the most that splitting bent quads otherwise moved a game model's key
 _NOISE = 4e-6  # what float32 leaves of an invariant, after a scene's transforms
 _MAX_NOISE = 3e-4
 _REMESHED = 1e-3  # STEP files and their STLs differ by up to a third of this.
@@ -67,10 +65,8 @@ def _overlapping(
         # Values differ by far less than 100, so one sort orders by set and by value. 1% is for rounding.
         places, reach = 100.0 * sets + axis[rows], 1.01 * reaches[rows]
         order = np.argsort(places - reach)
-        starts = (places - reach)[order] > np.append(-np.inf, np.maximum.accumulate((places + reach)[order]))[
-            :-1
-        ]
-        sets = starts.cumsum()
+        covered = np.maximum.accumulate(np.append(-np.inf, (places + reach)[order]))[:-1]
+        sets = ((places - reach)[order] > covered).cumsum()
         shared = np.bincount(sets)[sets] > 1
         rows, sets = rows[order][shared], sets[shared]
     return np.bincount(rows, minlength=len(points)) > 0
