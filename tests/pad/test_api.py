@@ -12,6 +12,7 @@ from PIL import Image
 
 import sbsr
 from sbsr.demo import drawn_chair
+from sbsr.gallery import natural_view
 
 pytest.importorskip("fastapi")
 from fastapi import FastAPI
@@ -63,11 +64,14 @@ def test_more_like_this_leaves_the_model_out(client, demo):
     assert len(found) == demo.models - 1 and found[0]["name"].startswith("chair")
 
 
-def test_a_hit_links_to_its_pictures_mesh_and_file(client, demo):
+def test_a_hit_links_to_its_pictures_mesh_and_file(client, demo, index):
     hit = hits(client, **CHAIR)[0]
     small, turned = (client.get(hit[kind]) for kind in ("thumbnail", "picture"))
     assert Image.open(io.BytesIO(turned.content)).width > Image.open(io.BytesIO(small.content)).width
     assert "immutable" in turned.headers["cache-control"]
+    views = client.get(hit["views"]).json()
+    expected = natural_view(index, index.search(sbsr.Sketch.from_strokes(drawn_chair()))[0])
+    np.testing.assert_allclose(views["picture"]["direction"], expected.direction, atol=0.01)
     mesh = client.get(hit["mesh"]).content
     vertices, faces = np.frombuffer(mesh, "<u4", 2)
     corners = np.frombuffer(mesh, "<u4", offset=8 + 12 * vertices)

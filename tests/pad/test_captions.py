@@ -16,6 +16,7 @@ def made(*names):
         ("voron/STLs/Fan_Mount__x1.STL", ("Fan Mount x1", "STL", "voron/STLs", "voron")),
         ("v1.2/lid.v2.stl.gz", ("lid.v2", "STL", "v1.2", "v1.2")),
         ("pack.zip/tray.3mf/Lid", ("tray: Lid", "3MF", "pack.zip", "pack.zip")),
+        ("gltf/wall.gltf.glb", ("wall", "GLB", "gltf", "")),
         ("_.obj", ("_", "OBJ", "", "")),
         ("guid-1", ("guid-1", "", "", "")),
     ],

@@ -42,6 +42,7 @@ from sbsr.pad.schema import (
     Parent,
     Problem,
     Search,
+    Views,
     complaint,
 )
 from sbsr.pad.session import Session
@@ -73,6 +74,8 @@ async def _model_id(request: Request, id: Annotated[str, Query(description="A hi
 
 
 Id = Annotated[str, Depends(_model_id)]
+Six = Annotated[str | None, Query(description="A direction and then an up vector, as six numbers.")]
+Natural = Annotated[bool, Query(description="Take the nearest view that is upright and from above.")]
 
 
 def create_app(
@@ -174,11 +177,16 @@ def create_app(
         return Webp(await _run(searching, content.thumbnail, id), headers=FOR_GOOD if v else None)
 
     @app.get("/api/picture", response_class=Webp)
-    async def picture(id: Id, view: str, v: str = "") -> Response:
-        """A model in a view (direction, then up: six numbers), or its thumbnail if it cannot be rendered."""
-        if turned := await _run(rendering, content.picture, id, _parse_view(view)):
+    async def picture(id: Id, view: Six = None, natural: Natural = False, v: str = "") -> Response:
+        """A model in a view, by default upright, or its thumbnail if it cannot be rendered."""
+        if turned := await _run(rendering, content.picture, id, _parse_view(view), natural):
             return Webp(turned, headers=FOR_GOOD if v else None)
         return await thumbnail(id)
+
+    @app.get("/api/views", response_model=Views)
+    async def views(id: Id, view: Six = None, natural: Natural = False) -> Response:
+        """Where to look at a model's mesh from."""
+        return Json(await _run(listing, content.views, id, _parse_view(view), natural))
 
     @app.get("/api/mesh", response_class=Bytes)
     async def mesh(id: Id) -> Response:
@@ -232,7 +240,9 @@ def _parse_options(text: str) -> Options:
         raise UsageError('the options are not JSON; give an object such as {"text": "motor"}') from error
 
 
-def _parse_view(text: str) -> View:
+def _parse_view(text: str | None) -> View | None:
+    if text is None:
+        return None
     try:
         x, y, z, *up = numbers = list(map(float, text.split(",")))
         if len(up) == 3 and all(abs(value) <= 1 for value in numbers):

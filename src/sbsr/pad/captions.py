@@ -29,8 +29,9 @@ def captions(models: Sequence[Model]) -> list[Caption]:
     made = []
     for title, format, folders in parsed:
         # A folder called STL or STLs says no more than the format does.
-        nearest = sorted(folders, key=lambda name: not _is_format(name.removesuffix("s")))[::-1]
-        where = next((name for name in nearest if name not in shared[title, format]), (*nearest, "")[0])
+        telling = [name for name in folders if not _is_format(name.removesuffix("s"))]
+        own = [name for name in folders if name not in shared[title, format]]
+        where = ([name for name in own if name in telling] or own or telling or [""])[-1]
         made.append(Caption(title, format, "/".join(folders), where))
     return made
 
@@ -39,11 +40,10 @@ def _parse(model: Model) -> tuple[str, str, list[str]]:
     """The title, the format and the folders. An archive counts as a folder; an object follows its file."""
     parts = model.name.split("/")
     for place in reversed(range(len(parts))):
-        stem, _, suffix = parts[place].rpartition(".")
-        if "." in stem and _is_format(stem.rpartition(".")[2]):  # As in lid.stl.gz.
-            stem, _, suffix = stem.rpartition(".")
+        stem, _, suffix = re.sub(r"(?i)\.(gz|bz2|xz)$", "", parts[place]).rpartition(".")
         if stem and _is_format(suffix):
-            title = ": ".join([re.sub("_+", " ", stem).strip() or stem, *parts[place + 1 :]])
+            words = re.sub("_+", " ", stem.removesuffix(".gltf")).strip()  # Some exporters write a.gltf.glb.
+            title = ": ".join([words or stem, *parts[place + 1 :]])
             return title, suffix.upper(), parts[:place]
     return parts[-1], "", parts[:-1]
 

@@ -14,6 +14,8 @@ from sbsr.gallery.portraits import turned_picture
 from sbsr.indexing import workers
 from sbsr.inputs.air import holds_sketch
 from sbsr.inputs.meshes import companions, read_geometry
+from sbsr.pad.schema import Views
+from sbsr.render.portraits import three_quarters, upright_towards
 from sbsr.render.views import View
 from sbsr.search import Index, Model, UnknownId
 
@@ -35,10 +37,18 @@ class Content:
     def thumbnail(self, id: str) -> bytes:
         return self._index.thumbnail(find_model(self._index, id).id)
 
-    def picture(self, id: str, view: View) -> bytes | None:
+    def views(self, id: str, view: View | None, natural: bool) -> Views:
+        up = self._index.up(find_model(self._index, id))
+        upright = three_quarters(up)
+        return Views(
+            picture=upright_towards(view, up) if view and natural else view or upright, upright=upright
+        )
+
+    def picture(self, id: str, view: View | None, natural: bool) -> bytes | None:
         """A model in a view, as WebP, if its file is at hand."""
+        chosen = self.views(id, view, natural).picture
         try:
-            return self._turned(find_model(self._index, id), view, version(self._index, id))
+            return self._turned(find_model(self._index, id), chosen, version(self._index, id))
         except Gone:
             return None
 

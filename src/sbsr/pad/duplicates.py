@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from dataclasses import replace
@@ -65,15 +66,18 @@ class Duplicates:
             future.set_exception(error)
 
     def _group(self, group: Sequence[Duplicate]) -> Group:
-        present = [member for member in group[:MEMBERS_SHOWN] if member.id in self._index]
+        """Its members are all pictured from the same side. Some may have left the index since."""
+        kinds = Counter(str(member.kind) for member in group[1:])
+        ordered = sorted(group, key=lambda member: (kinds[str(member.kind)], str(member.kind)))
+        present = [member for member in ordered[: 1 + MEMBERS_SHOWN] if member.id in self._index]
         if not present:
-            return Group(models=[], total=0)
+            return Group(models=[], kinds=kinds)
         # A member's rotation takes it to the first's coordinates, so its inverse takes a camera back.
         camera = upright_view(self._index, present[0]).camera() @ np.transpose(present[0].rotation)
         poses = [View.from_camera(camera @ np.array(member.rotation)) for member in present]
         sized = [replace(member, scale=_scale(member, group[0])) for member in present]
         members = [Member(**entry) for entry in entries(self._index, sized, poses)]
-        return Group(models=members, total=len(group))
+        return Group(models=members, kinds=kinds)
 
 
 def _scale(member: Duplicate, first: Duplicate) -> float:

@@ -6,11 +6,11 @@ from itertools import zip_longest
 from typing import Any
 from urllib.parse import urlencode
 
-from sbsr.gallery import hit_name, natural_view, upright_view
+from sbsr.gallery import hit_name
 from sbsr.pad.captions import captions
 from sbsr.pad.content import version
 from sbsr.render.views import View
-from sbsr.search import Index, Model, UnknownId
+from sbsr.search import Hit, Index, Model, UnknownId
 
 
 def entries(index: Index, models: Sequence[Model], poses: Sequence[View] = ()) -> list[dict[str, Any]]:
@@ -23,22 +23,21 @@ def entries(index: Index, models: Sequence[Model], poses: Sequence[View] = ()) -
 
 
 def _entry(index: Index, model: Model, pose: View | None) -> dict[str, Any]:
+    """Its addresses only name a view. Working out 25 upright views here would take longer than the search."""
     which = urlencode({"id": model.id}, errors="surrogatepass")
     stamp = version(index, model.id)
-    picture = thumbnail = f"api/thumbnail?{which}&v={stamp}"
-    upright = upright_view(index, model)
-    pose = pose or natural_view(index, model)
-    if model.path:
-        view = ",".join(f"{value:.3f}" for value in (*pose.direction, *pose.up))
-        picture = f"api/picture?{which}&view={view}&v={stamp}"
+    thumbnail = f"api/thumbnail?{which}&v={stamp}"
+    posed = which
+    if view := pose or (isinstance(model, Hit) and model.view):
+        numbers = ",".join(f"{value:.3f}" for value in (*view.direction, *view.up))
+        posed = f"{which}&view={numbers}{'' if pose else '&natural=true'}"
     return {
         "name": hit_name(model),
         "path": str(model.path) if model.path else None,
         "missing": model.missing,
         "copies": [copy.id for copy in model.copies],
-        "upright": upright,
-        "pose": pose,
         "thumbnail": thumbnail,
-        "picture": picture,
+        "picture": f"api/picture?{posed}&v={stamp}" if model.path else thumbnail,
+        "views": f"api/views?{posed}",
         **{route: f"api/{route}?{which}" if model.path else None for route in ("mesh", "file", "download")},
     }

@@ -57,7 +57,12 @@ class Scanner:
                 self.state = self.state.model_copy(update={"progress": Progress(done=done, total=total)})
 
         try:
-            failures = self._index.sync(self.folder, progress=note, cancel=self._stop).failures
+            report = self._index.sync(self.folder, progress=note, cancel=self._stop)
         except (Error, OSError) as error:  # A drive may be plugged in again, or another writer may finish.
             return Scan(progress=None, problem=str(error))
-        return Scan(progress=None, unread=len(failures), examples=list(map(str, failures[:EXAMPLES])))
+        skipped = {kind: report.skipped[kind] for kind in report.cures}  # The other kinds hold no model.
+        lines = [f"{kind} ({count:,}): {report.cures[kind]}" for kind, count in skipped.items()]
+        lines += (
+            str(failure).removeprefix(f"{self.folder}{os.sep}") for failure in report.failures[:EXAMPLES]
+        )
+        return Scan(progress=None, unread=len(report.failures) + sum(skipped.values()), examples=lines)

@@ -75,10 +75,9 @@ class Entry(BaseModel):
     tags: list[str]
     missing: bool = Field(description="Whether its file is not there now.")
     copies: list[str] = Field(description="With `group`, the ids of the other models that it stands for.")
-    upright: View = Field(description="A view from above, with the model standing.")
-    pose: View = Field(description="The view of `picture`.")
     thumbnail: str = Field(description="The stored picture, which costs nothing.")
     picture: str = Field(description="A picture rendered on request: for a hit, towards the matched view.")
+    views: str
     mesh: str | None
     file: str | None
     download: str | None
@@ -91,6 +90,11 @@ class Result(Entry):
     confidence: float | None = Field(description="From 0 to 1. Below 0.5, it is not close.")
     view: View | None = Field(description="The view that matched.")
     route: str | None = Field(description="On a semantic index, which way answered.")
+
+
+class Views(BaseModel):
+    picture: View = Field(description="The view that api/picture shows for the same parameters.")
+    upright: View = Field(description="From three quarters and above, with the model standing.")
 
 
 class Answer(BaseModel):
@@ -119,8 +123,8 @@ class Member(Entry):
 
 
 class Group(BaseModel):
-    models: list[Member] = Field(description="The group's first models, all pictured from the same side.")
-    total: int
+    models: list[Member] = Field(description="The first, then up to 60 others, the rarest kinds first.")
+    kinds: dict[str, int] = Field(description="How many of each kind there are, besides the first.")
 
 
 class Progress(BaseModel):

@@ -37,7 +37,8 @@ def test_browse_draw_preview_reload_and_go_back(firefox, address, chair):
         )
 
     def draw(canvas, strokes):
-        box, actions = find(canvas).rect, webdriver.ActionChains(firefox, duration=0)
+        box = firefox.execute_script("return arguments[0].getBoundingClientRect()", find(canvas))
+        actions = webdriver.ActionChains(firefox, duration=0)
         mouse = actions.w3c_actions.pointer_action
         for stroke in strokes:
             first, *rest = np.array(stroke) / 110 * box["width"] + (box["x"], box["y"])

@@ -1,8 +1,12 @@
+import os
+import shutil
+
 import pytest
+import trimesh
 from playwright.sync_api import expect
 
 from tests.pad.browser.reading import LINE, altered, button, heading, names, searched, settled, until
-from tests.pad.driving import draw
+from tests.pad.driving import draw, server
 
 
 def test_it_opens_on_the_library_and_narrows_it(page, demo):
@@ -22,7 +26,7 @@ def test_it_opens_on_the_library_and_narrows_it(page, demo):
     assert (body["text"], body["size"], body["folder"]) == ("chair", [None, 9000], ["chair"])
     expect(heading(page)).to_have_text("Closest to your drawing and “chair”, ≤ 9,000 mm, in chair")
     page.get_by_label("At most").fill("0.0001")
-    expect(page.get_by_text("Nothing passes these filters")).to_be_visible()
+    expect(page.get_by_text("Nothing found with these filters")).to_be_visible()
     button(page, "Show all").click()
     expect(page.locator("#total")).to_have_text(str(demo.models))
     expect(page.locator("#words")).to_have_value("")
@@ -63,6 +67,39 @@ def test_a_huge_library_is_fetched_and_laid_out_only_where_it_is_seen(visit, add
     button(page, "Next model").click()
     page.keyboard.press("Escape")
     expect(last).to_be_in_viewport()
+
+
+def test_a_folder_is_indexed_followed_and_its_copies_shown(visit, models, tmp_path):
+    folder = tmp_path / "parts"
+    (folder / "old").mkdir(parents=True)
+    mug = trimesh.load(models / "mug/mug-1.stl")
+    mug.export(folder / "big_mug.stl")
+    mug.export(folder / "old/big_mug.obj")
+    mug.apply_scale(0.5).export(folder / "small.stl")
+    (folder / "broken.stl").write_text("solid")
+    before = sorted(folder.rglob("*"))
+    cache = {name: str(tmp_path / "home") for name in ("XDG_CACHE_HOME", "HOME")}
+    with server(folder, env=os.environ | cache) as (address, _):
+        page = visit(address)
+        expect(page.locator("#about")).to_have_text("parts · 3 models")
+        expect(page.get_by_text("1 file could not be read")).to_be_visible()
+        expect(page.locator(".card .badge")).to_have_text(["2 copies"])
+        names(page).click()
+        expect(page.locator("#copy-list li")).to_have_count(2)
+        page.keyboard.press("Escape")
+
+        button(page, "Duplicates").click()
+        expect(page.locator("#groups .card")).to_have_count(3)
+        width = lambda name: page.locator(f"#groups [data-id$='{name}'] img").bounding_box()["width"]  # noqa: E731
+        assert width("big_mug.stl") == pytest.approx(width("big_mug.obj"), rel=0.01)
+        assert width("big_mug.stl") == pytest.approx(2 * width("small.stl"), rel=0.01)
+        assert sorted(folder.rglob("*")) == before
+
+        page.go_back()
+        shutil.copy(models / "chair/chair-1.stl", folder / "seat.stl")
+        (folder / "small.stl").unlink()
+        expect(names(page)).to_have_text(["big mug", "seat"])
+        expect(page.locator(".card .badge").first).to_have_text("1 copy")
 
 
 def test_a_scan_shows_its_progress(visit, address):

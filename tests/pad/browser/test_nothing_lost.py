@@ -161,7 +161,7 @@ def test_a_name_stays_text_behind_a_token_and_a_drawing_outlives_the_server(visi
         assert "token" in address and "token" not in page.url
         expect(names(page)).to_have_text([MARKUP.removesuffix(".stl")])
         names(page).click()
-        expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
+        expect(page.get_by_role("heading", name=MARKUP.removesuffix(".stl"))).to_be_visible()
         assert not page.locator("img[src=x]").count()
         page.keyboard.press("Escape")
         index.add(models / "mug/mug-1.stl")

@@ -83,7 +83,8 @@ function status({ tracking, hand, voice, heard }) {
   if (tracking && !tracking.cursor) parts.push(`Looking for your ${hand} hand.`);
   else if (tracking) parts.push(tracking.drawing ? `Drawing with the ${hand} hand.` : "The pen is up.");
   if (heard) parts.push(`Heard “${heard}”.`);
-  else if (voice === "on") parts.push(`Say ${tracking ? "start, pause, left, right" : "side view, undo, redo"} or reset.`);
+  else if (voice === "on")
+    parts.push(`Say ${tracking ? "start, pause, left, right" : "side view, undo, redo"} or reset.`);
   return parts.join(" ");
 }
 

@@ -28,7 +28,7 @@ function fill(card, model) {
   card.dataset.id = model.id;
   setText(part("name"), model.title);
   setText(part("where"), [model.format, model.where].filter(Boolean).join(" · "));
-  setText(part("size"), dimensions(model));
+  setText(part("size"), dimensions(model, 2));
   const copies = model.copies.length && counted(model.copies.length, "copy", "copies");
   setText(part("badge"), model.missing ? "File missing" : copies || "");
   if (before?.id === model.id) return card;

@@ -28,5 +28,7 @@ export function onClick(actions) {
 export function arrange(parent, children) {
   const wanted = new Set(children);
   for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
-  children.forEach((child, i) => parent.children[i] === child || parent.insertBefore(child, parent.children[i] ?? null));
+  children.forEach(
+    (child, i) => parent.children[i] === child || parent.insertBefore(child, parent.children[i] ?? null),
+  );
 }

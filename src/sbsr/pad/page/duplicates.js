@@ -14,7 +14,7 @@ function verdict({ kind, scale }) {
 
 export function showDuplicates(groups) {
   const cards = makeCards(groups.flatMap(({ models }) => models));
-  const rows = groups.map(({ models, total }, number) => {
+  const rows = groups.map(({ models, kinds }, number) => {
     const row = $("groups").children[number] ?? fromTemplate("group");
     const own = cards.splice(0, models.length);
     const largest = Math.max(...models.map(({ scale }) => scale));
@@ -23,8 +23,13 @@ export function showDuplicates(groups) {
       own[i].dataset.kind = model.kind;
       setText(own[i].querySelector(".badge"), verdict(model));
     });
-    const shown = total > models.length ? `, of which ${models.length} are shown` : "";
-    setText(row.querySelector("h3"), `${models[0].title} · ${counted(total, "model")}${shown}`);
+    setText(row.querySelector("h3"), models[0].title);
+    setText(
+      row.querySelector("p"),
+      Object.entries(kinds)
+        .map(([kind, count]) => counted(count, kind, kind))
+        .join(", "),
+    );
     arrange(row.querySelector("ol"), own);
     return row;
   });

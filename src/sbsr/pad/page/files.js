@@ -39,7 +39,11 @@ async function searchWith(files) {
 function drop({ items, files }) {
   const folder = [...items].map((item) => item.webkitGetAsEntry?.()).find((entry) => entry?.isDirectory);
   if (!folder) return searchWith([...files]);
-  complain(new Error(`“${folder.name}” is a folder. Drop one file to search with, or run “sbsr serve” on the folder to search in it.`));
+  complain(
+    new Error(
+      `“${folder.name}” is a folder. Drop one file to search with, or run “sbsr serve” on the folder to search in it.`,
+    ),
+  );
 }
 
 export function startFiles() {

@@ -4,8 +4,8 @@ import { post } from "./api.js";
 import { $, arrange, fromTemplate, onClick, setPressed, setText } from "./dom.js";
 import { clear } from "./drawing.js";
 import { amend, go, leave } from "./navigation.js";
-import { NO_FILTERS, state, takes, update, watch } from "./state.js";
-import { sentence, sizeLimits } from "./wording.js";
+import { NO_FILTERS, isNarrowed, state, takes, update, watch } from "./state.js";
+import { grouped, sentence, sizeLimits } from "./wording.js";
 
 const TYPING_MS = 200; // Only where a word costs a network's pass; names are searched at every key.
 const FOLDER_BUTTONS = 40; // The menu has the rest.
@@ -14,15 +14,15 @@ const fields = (name) => [...$("limits").querySelectorAll(`[name=${name}]`)];
 const lengths = (name) => fields(name).map(({ valueAsNumber }) => (valueAsNumber > 0 ? valueAsNumber : null));
 const baseName = (folder) => folder.split("/").at(-1);
 
-function readLimits() {
+function typedLimits() {
   const [size, fits] = [lengths("size"), lengths("fits")];
   if (size.every(Boolean)) size.sort((a, b) => a - b);
-  amend({ size: size.some(Boolean) ? size : null, fits: fits.every(Boolean) ? fits : null, duplicates: false });
+  return { size: size.some(Boolean) ? size : null, fits: fits.every(Boolean) ? fits : null };
 }
 
 function showLimits({ place }) {
-  for (const name of ["size", "fits"]) {
-    if ($("limits").contains(document.activeElement)) break; // They are being typed.
+  for (const [name, typed] of Object.entries(typedLimits())) {
+    if (String(typed) === String(place[name])) continue; // What is half typed stays.
     fields(name).forEach((field, i) => (field.value = place[name]?.[i] ?? ""));
   }
   const [first, second] = sizeLimits(place);
@@ -55,7 +55,7 @@ function showFolders({ place: { folder }, folders }) {
   const button = (path, name, count) => {
     const made = Object.assign(fromTemplate("folder-button"), { value: path, title: path });
     setText(made.querySelector("span"), name);
-    setText(made.querySelector("small"), count?.toLocaleString("en") ?? "");
+    setText(made.querySelector("small"), count ? grouped(count) : "");
     if (!count) made.querySelector("use").setAttribute("href", "#i-left");
     return made;
   };
@@ -85,13 +85,13 @@ function startWords() {
   );
   watch(
     () => [takes("text")],
-    () => ($("words").placeholder = takes("text") ? "Search by name or kind" : "Search by name"),
+    () => ($("words").placeholder = `Search by name${takes("text") && $("words").clientWidth > 200 ? " or kind" : ""}`),
   );
 }
 
 export function startFilters() {
   startWords();
-  $("limits").addEventListener("input", readLimits);
+  $("limits").addEventListener("input", () => amend(typedLimits()));
   $("order").addEventListener("change", ({ target }) => amend({ order: target.value }));
   $("folder").addEventListener("change", ({ target }) => go({ folder: target.value }));
   $("folders").addEventListener("click", ({ target }) => {
@@ -100,7 +100,7 @@ export function startFilters() {
   });
   onClick({
     size: () => toggleLimits(),
-    duplicates: () => (state.place.duplicates ? leave({ duplicates: false }) : go({ duplicates: true })),
+    duplicates: () => (state.place.duplicates ? leave({ duplicates: false }) : go({ duplicates: true, example: null })),
     everything: () => {
       go({ ...NO_FILTERS, example: null, duplicates: false });
       clear();
@@ -117,7 +117,7 @@ export function startFilters() {
     ({ place, listing }) => {
       $("order").value = place.order;
       setPressed($("duplicates"), place.duplicates);
-      $("everything").hidden = (listing?.kind ?? "library") === "library" && !(place.size || place.fits || place.folder);
+      $("everything").hidden = (listing?.kind ?? "library") === "library" && !isNarrowed(place);
     },
   );
 }

@@ -72,7 +72,10 @@ export function showLibrary() {
   const places = Array.from({ length: count }, (_, i) => first + i);
   const models = places.map((place) => page(Math.floor(place / LIBRARY_PAGE))?.[place % LIBRARY_PAGE]);
   const cards = makeCards(models.filter(Boolean));
-  arrange(list, models.map((model, i) => (model ? cards.shift() : blank(i))));
+  arrange(
+    list,
+    models.map((model, i) => (model ? cards.shift() : blank(i))),
+  );
   list.style.translate = `0 ${firstRow * pitch - skipped}px`;
   loadVisible([...new Set(places.map((place) => Math.floor(place / LIBRARY_PAGE)))]);
   return models.every(Boolean);

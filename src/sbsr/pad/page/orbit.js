@@ -40,6 +40,7 @@ export class Orbit {
   #program;
   #camera; // Right, up and towards the eye, in the model's coordinates.
   #pole;
+  #upright;
   #zoom;
   #corners = 0;
   #spinning = false;
@@ -71,19 +72,24 @@ export class Orbit {
     new ResizeObserver(() => this.#redraw()).observe(canvas);
   }
 
-  /** Show the answer of api/mesh, starting from a view. */
-  show(buffer, view) {
+  /** Show the answers of api/mesh and api/views. */
+  show(buffer, { picture, upright }) {
     const gl = this.#gl;
     const [vertices, faces] = new Uint32Array(buffer, 0, 2);
     gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(buffer, 8, 3 * vertices), gl.STATIC_DRAW);
     gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, new Uint32Array(buffer, 8 + 12 * vertices), gl.STATIC_DRAW);
     this.#corners = 3 * faces;
-    this.look(view);
+    this.#upright = upright;
+    this.#look(picture);
     this.#spinning = !prefersStillness();
   }
 
+  standUp() {
+    this.#look(this.#upright);
+  }
+
   /** Show the whole model, at rest in a view. */
-  look({ direction, up }) {
+  #look({ direction, up }) {
     const right = unit(cross(up, direction));
     this.#camera = [right, cross(unit(direction), right), unit(direction)];
     // Turn about whichever axis of the model is most nearly upright.

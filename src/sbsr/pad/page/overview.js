@@ -10,7 +10,13 @@ import { prefersStillness, steer } from "./turning.js";
 const SWAY_MS = 4000;
 const SWAY_RADIANS = 0.4;
 const SCALE = SIDE / 2 / 1.55; // From the usual angles, the cube's corners just stay in sight.
-const SQUARE = [[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]];
+const SQUARE = [
+  [-1, -1],
+  [1, -1],
+  [1, 1],
+  [-1, 1],
+  [-1, -1],
+];
 
 let [azimuth, elevation, swayStart] = [0.6, 0.4, -Infinity];
 
@@ -35,7 +41,11 @@ function paint(context) {
     trace(context, [project([-1, -1, at]), project([1, -1, at])]);
   }
   setPen(context, "muted", 10, 0.3);
-  for (const stroke of strokes) trace(context, stroke.map(([x, , z]) => project([x, -1, z])));
+  for (const stroke of strokes)
+    trace(
+      context,
+      stroke.map(([x, , z]) => project([x, -1, z])),
+    );
   setPen(context, "muted", 0);
   context.font = "500 52px system-ui, sans-serif";
   context.textAlign = "center";
@@ -43,7 +53,10 @@ function paint(context) {
 
   if (source === "planes") {
     setPen(context, "accent", 5, 0.8);
-    trace(context, SQUARE.map(([u, v]) => project(onPlane(plane, u, v, depths[plane]))));
+    trace(
+      context,
+      SQUARE.map(([u, v]) => project(onPlane(plane, u, v, depths[plane]))),
+    );
     context.globalAlpha = 0.1;
     context.fill();
   }

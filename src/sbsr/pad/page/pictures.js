@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { watch } from "./state.js";
 
-const PICTURES_KEPT = 600; // More than a list holds.
+const PICTURES_KEPT = 600; // More than a list of hits holds.
 const AT_ONCE = 2; // Renderings are slow, and must leave the browser's other connections free for searches.
 const SETTLING_MS = 120; // A list that follows a stroke changes sooner than this.
 
@@ -17,12 +17,18 @@ export function showPicture(image, { picture, thumbnail }) {
   if (image.getAttribute("src") !== source) image.src = source;
 }
 
-/** Render these models, in place of those that were still waiting. */
-export function wantPictures(models) {
+function isNear(image) {
+  const { left, right, top, bottom } = image.getBoundingClientRect();
+  return right > 0 && left < innerWidth && bottom > 0 && top < 1.5 * innerHeight;
+}
+
+/** Once the page is still, render what is in sight. The library keeps its thumbnails, so browsing reads no file. */
+function renderSoon() {
   queue = [];
   clearTimeout(timer);
   timer = setTimeout(() => {
-    queue = models.filter(({ picture, thumbnail }) => picture !== thumbnail).map(({ picture }) => picture);
+    const images = [...document.querySelectorAll("img[data-picture^='api/picture']:not(#models img)")];
+    queue = images.filter(isNear).map(({ dataset }) => dataset.picture);
     next();
   }, SETTLING_MS);
 }
@@ -44,13 +50,16 @@ async function load(url) {
   if (kept.size > PICTURES_KEPT) {
     const [[oldest, source]] = kept;
     kept.delete(oldest);
-    URL.revokeObjectURL(source);
+    URL.revokeObjectURL(source); // An image that has loaded it keeps it.
   }
   for (const image of document.images) if (image.dataset.picture === url) image.src = kept.get(url);
 }
 
-/** A picture that failed is hidden, and is asked for again when the server next answers. */
 export function startPictures() {
+  addEventListener("scroll", renderSoon, { capture: true, passive: true });
+  watch(({ listing, place, online }) => [listing, place.preview, online], renderSoon);
+
+  // A picture that failed is hidden, and is asked for again when the server next answers.
   for (const type of ["error", "load"]) {
     const mark = ({ target }) => target instanceof Image && target.classList.toggle("broken", type === "error");
     document.addEventListener(type, mark, true);

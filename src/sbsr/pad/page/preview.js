@@ -9,7 +9,7 @@ import { neighbour } from "./results.js";
 import { searchLike } from "./search.js";
 import { complain, state, takes, watch } from "./state.js";
 import { ZOOM_STEP } from "./turning.js";
-import { counted, dimensions, sentence } from "./wording.js";
+import { counted, dimensions, grouped, sentence } from "./wording.js";
 
 const COPIES_SHOWN = 100;
 
@@ -21,8 +21,9 @@ const close = () => state.place.preview && leave({ preview: null, count: state.p
 function showFacts(model) {
   const facts = {
     size: model.size && `${dimensions(model)}${model.unit ? "" : " (no unit)"}`,
-    triangles: model.triangles?.toLocaleString("en"),
+    triangles: model.triangles && grouped(model.triangles),
     folder: model.folder,
+    member: model.member,
     tags: model.tags.join(", "),
     path: model.path ?? "Added from memory, so it has no file.",
   };
@@ -30,10 +31,10 @@ function showFacts(model) {
     setText($(`preview-${name}`), text ?? "");
     $(`preview-${name}`).parentElement.hidden = !text;
   }
-  setText($("preview-name"), model.name);
+  setText($("preview-name"), model.title);
   setText($("copy-label"), "Copy path");
   $("copy").hidden = !model.path;
-  $("download").hidden = !model.download;
+  $("download").hidden = !model.download || model.missing;
   $("download").href = model.download ?? "";
   $("like").hidden = !takes("example");
 }
@@ -64,10 +65,10 @@ async function showMesh(model) {
   $("turntable").dataset.live = false;
   setText($("preview-note"), model.mesh ? "Loading the model…" : "");
   if (!model.mesh) return;
-  const mesh = await call(model.mesh, "arrayBuffer");
+  const [mesh, views] = await Promise.all([call(model.mesh, "arrayBuffer"), call(model.views, "json")]);
   if (model !== state.place.preview) return;
   orbit ??= new Orbit($("orbit"));
-  orbit.show(mesh, model.pose);
+  orbit.show(mesh, views);
   $("turntable").dataset.live = true;
   setText($("preview-note"), "Drag to turn");
 }
@@ -129,7 +130,7 @@ export function startPreview() {
     like: () => searchLike(state.place.preview),
     "zoom-in": () => orbit.zoom(ZOOM_STEP),
     "zoom-out": () => orbit.zoom(1 / ZOOM_STEP),
-    upright: () => orbit.look(state.place.preview.upright),
+    upright: () => orbit.standUp(),
   });
   watch(({ place }) => [place.preview], show);
   watch(

@@ -5,10 +5,9 @@ import { $, arrange, fromTemplate, onClick, setText } from "./dom.js";
 import { showDuplicates } from "./duplicates.js";
 import { libraryNeighbour, showLibrary } from "./library.js";
 import { showPreview } from "./navigation.js";
-import { wantPictures } from "./pictures.js";
 import { hasMore, searchLike, showMore } from "./search.js";
-import { state, update, watch } from "./state.js";
-import { counted } from "./wording.js";
+import { isNarrowed, state, update, watch } from "./state.js";
+import { counted, grouped } from "./wording.js";
 
 const CLOSE = 0.5; // The confidence under which a hit is no match.
 
@@ -44,15 +43,22 @@ function emptiness({ listing, about, failure }) {
   if (!listing) return failure ? ["The list could not be loaded", ""] : ["Loading…", ""];
   const { kind, place, progress, total, hits } = listing;
   if (total ?? hits?.length) return null;
-  if (progress) return ["Comparing shapes…", progress.total ? `${progress.done.toLocaleString("en")} of ${progress.total.toLocaleString("en")}` : ""];
+  if (progress)
+    return ["Comparing shapes…", progress.total ? `${grouped(progress.done)} of ${grouped(progress.total)}` : ""];
   if (about?.models === 0) {
     if (about.scan?.progress) return ["Reading your models…", "They will appear here as they are read."];
     const cure = about.scan ? `Put some in ${about.name}` : "Add some with “sbsr index”";
     return ["There are no models yet", `${cure}. They will appear by themselves.`];
   }
   if (kind === "duplicates") return ["No duplicates", "Every model in the library has a shape of its own."];
-  if (place.size || place.fits || place.folder) return ["Nothing passes these filters", "Allow other sizes or folders."];
+  if (isNarrowed(place)) return ["Nothing found with these filters", "Allow other sizes or folders."];
   return ["Nothing close", "Try other words, or draw the shape."];
+}
+
+function tally({ kind, total, place }) {
+  if (kind === "duplicates") return counted(total, "group");
+  const folded = !isNarrowed(place) && total < state.about?.models;
+  return `${grouped(total)}${folded ? " without copies" : ""}`;
 }
 
 function show() {
@@ -61,12 +67,10 @@ function show() {
   const models = listed(listing ?? {});
   $("results").dataset.kind = kind ?? "";
   setText($("summary"), listing?.title ?? "All models");
-  const total = listing?.total && (kind === "duplicates" ? counted(listing.total, "group") : listing.total.toLocaleString("en"));
-  setText($("total"), total || "");
+  setText($("total"), listing?.total ? tally(listing) : "");
   $("more").hidden = !hasMore(state);
   showHits(kind === "hits" ? models : []);
   showDuplicates(listing?.groups ?? []);
-  wantPictures([listing?.place.example?.model ?? [], models].flat());
 
   // The best of a new list must be in sight. On a phone, a canvas that is in sight lies above it and so stays put.
   if (listing?.key !== shownKey && scrollY > 0) {
@@ -109,7 +113,7 @@ export function startResults() {
   new ResizeObserver(() => requestAnimationFrame(layOut)).observe($("filters"));
   addEventListener("resize", layOut);
   watch(
-    ({ listing, online }) => [listing, online],
+    ({ listing }) => [listing],
     () => keepingFocus(show),
   );
   watch(({ listing, pages, failure }) => [listing, pages, failure], layOut);

@@ -18,9 +18,12 @@ let [asked, shown, pending, behind, timer] = [0, 0, 0, false, 0];
 
 function isDrawn(tab) {
   const { strokes, frame } = state[tab].now;
-  const flat = (point) => (tab === "paper" ? point : ["front", "side"].flatMap((plane) => toCanvas(point, plane, frame)));
+  const flat = (point) =>
+    tab === "paper" ? point : ["front", "side"].flatMap((plane) => toCanvas(point, plane, frame));
   const first = strokes.length && flat(strokes[0][0]);
-  return strokes.some((stroke) => stroke.some((point) => flat(point).some((at, i) => Math.abs(at - first[i]) > SMALLEST_DRAWING)));
+  return strokes.some((stroke) =>
+    stroke.some((point) => flat(point).some((at, i) => Math.abs(at - first[i]) > SMALLEST_DRAWING)),
+  );
 }
 
 /** The shape that a place searches with: its name, and its part of the request. */

@@ -75,6 +75,8 @@ export function watch(select, react) {
 
 export const complain = ({ message, outage }) => update({ notice: { text: message, outage } });
 
+export const isNarrowed = ({ folder, size, fits }) => Boolean(folder || size || fits);
+
 /** Whether the index takes a kind of query. Until the server has said, the page assumes so. */
 export const takes = (capability) => state.about?.capabilities.includes(capability) ?? true;
 

@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import { $, onClick, setText } from "./dom.js";
 import { ask } from "./search.js";
 import { state, update, watch } from "./state.js";
-import { counted, sentence } from "./wording.js";
+import { counted, grouped, sentence } from "./wording.js";
 
 const POLL_MS = 2000;
 
@@ -23,10 +23,13 @@ function showScan({ progress, problem, unread, examples }) {
   $("scan").hidden = !progress;
   if (progress?.total) Object.assign($("scan-bar"), { max: progress.total, value: progress.done });
   else $("scan-bar").removeAttribute("value");
-  const share = progress?.total && `Read ${progress.done.toLocaleString("en")} of ${counted(progress.total, "file")}.`;
+  const share = progress?.total && `Read ${grouped(progress.done)} of ${counted(progress.total, "file")}.`;
   setText($("scan-text"), share ? `${share} You can search them already.` : "Looking for models…");
   $("unread").hidden = !problem && !unread;
-  setText($("unread-summary"), problem ? "The folder could not be read" : `${counted(unread ?? 0, "file")} could not be read`);
+  setText(
+    $("unread-summary"),
+    problem ? "The folder could not be read" : `${counted(unread ?? 0, "file")} could not be read`,
+  );
   setText($("unread-list"), problem ?? examples?.join("\n") ?? "");
 }
 

@@ -28,7 +28,9 @@ export function dataUrl(file) {
 export async function selfContained(file, others) {
   const bytes = await file.arrayBuffer().catch(() => Promise.reject(unreadable(file)));
   const scene = /\.gltf$/i.test(file.name) && (await new Response(bytes).json().catch(() => null));
-  const external = Array.isArray(scene?.buffers) ? scene.buffers.filter((buffer) => /^(?!data:)./.test(buffer?.uri ?? "")) : [];
+  const external = Array.isArray(scene?.buffers)
+    ? scene.buffers.filter((buffer) => /^(?!data:)./.test(buffer?.uri ?? ""))
+    : [];
   for (const buffer of external) {
     const name = baseName(String(buffer.uri));
     const companion = others.find((other) => other.name.normalize() === name.normalize());
