@@ -63,6 +63,38 @@ def test_the_own_meshes_example():
     assert run(ROOT / "examples/own_meshes.py").stdout == "a circle finds the ball\na box finds the crate\n"
 
 
+DESKTOP = """
+import sys, runpy, sbsr, sbsr.demo
+
+app = runpy.run_path(sys.argv[1])["App"](sbsr.Index.create("desktop.sbsr"))
+
+def until(condition):
+    while not condition():
+        app.after(20, app.quit)
+        app.mainloop()
+    print(app.status["text"])
+
+app.add("models")
+app.stop.invoke()
+until(lambda: "added" in app.status["text"])
+app.add("models")
+until(lambda: app.status["text"].endswith("failed."))
+app.strokes = [stroke.tolist() for stroke in sbsr.demo.drawn_chair()]
+app.search(None)
+until(lambda: app.cards[0]["image"])
+print(app.cards[0]["text"])
+app.close()
+"""
+
+
+@pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs xvfb-run")
+def test_the_desktop_example(folder):
+    pytest.importorskip("tkinter")
+    example = ROOT / "examples/desktop.py"
+    lines = run("-c", DESKTOP, example, under=["xvfb-run", "-a"], cwd=folder, timeout=120).stdout.splitlines()
+    assert "Cancelled" in lines[0] and lines[1].startswith("11 models") and lines[3] == "chair-1.stl"
+
+
 STATE = """
 import logging, multiprocessing, os, random, signal, sys, threading, warnings
 import numpy as np, threadpoolctl
