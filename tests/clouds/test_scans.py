@@ -121,6 +121,7 @@ def test_strokes_and_sparse_points_stay_sketches_but_a_raster_does_not(tmp_path)
     ("name", "spoil", "cause"),
     [
         ("a.ply", lambda data: data[:-50], "cut short"),
+        ("a.ply", lambda data: data[:-9000] + bytes(9000), "only zeros after 2,050"),
         ("a.splat", lambda data: data[:-5], "cut short"),
         ("a.splat", lambda data: data[:32] * 3000, "too few distinct|cover no surface"),
         ("a.ply", lambda data: data.replace(b"float x", b"uint packed_position"), "compressed splats"),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,8 +15,6 @@ from sbsr.evaluation.queries import PathLike, as_paths
 from sbsr.evaluation.running import ScoreMatrix, Trial, run_trials
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from sbsr.search import Index, Model
     from sbsr.search.queries import Route
 
@@ -63,7 +62,7 @@ def evaluate_pairs(
     folder, and under the folders `queries`. With `matrix`, every score is kept.
     """
     models = list(index)
-    names = Names(models, *as_paths(pairs), as_paths(queries))
+    names = Names(models, Path(pairs), as_paths(queries))
     wanted: dict[Path | Model, set[str]] = {}
     failures = []
     for where, query_name, model_name in read_pairs(names):

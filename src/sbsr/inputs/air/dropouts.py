@@ -34,12 +34,12 @@ def stroke_dropouts(points: Points, lengths: list[int]) -> Mask:
     fresh = np.append(True, np.diff(points, axis=0).any(axis=1) | (np.diff(strokes) != 0))
     if np.count_nonzero(fresh) < MIN_POINTS:
         return np.zeros(len(points), bool)
-    return _distinct_dropouts(points[fresh], strokes[fresh])[fresh.cumsum() - 1]
+    return _distinct_dropouts(points[fresh], strokes[fresh]).take(fresh.cumsum() - 1)
 
 
 def cloud_dropouts(points: Points) -> Mask:
     """Which points in no order are dropouts: those that lie alone, far out or at the very origin."""
-    dropped, at_origin = np.zeros(len(points), bool), ~points.any(axis=1)
+    dropped, at_origin = np.zeros(len(points), bool), np.count_nonzero(points, axis=1) == 0
     others = points[~at_origin]
     if len(others) < MIN_POINTS:
         return dropped

@@ -15,10 +15,11 @@ LINE_GAP = 0.03
 """A scanner's lines are closer than this share of the object's size."""
 COVERED = 0.92
 """Nearly every point of a scan has another line that close. About half of a sketch's do, at crossings."""
-THIN = 0.1
-"""A patch is a line if its second variance is under this share of its first."""
-MANY_LINES = 0.15
-"""Under a tenth of a scan's patches are lines, even if it is of a sword. Over half of a sketch's are."""
+THIN, HAIRLINE = 0.1, 0.02
+"""A patch is a line if its second variance is under this share of its first: on the grid, and up close."""
+MANY_LINES, SOME_LINES = 0.45, 0.05
+"""The shares of lines, at those two scales, that no scan reaches, even of a plant."""
+MAX_POINTS = 30_000
 
 
 def lies_along_strokes(points: Floats) -> bool:
@@ -35,5 +36,14 @@ def lies_along_strokes(points: Floats) -> bool:
     if same_line[:, 1:NEAR].mean() > IN_ORDER:
         beside = ~same_line & (distances < LINE_GAP * size)
         return bool(np.mean(beside.sum(axis=1) > 1) < COVERED)
-    _, variances, _ = principal_axes(even[neighbours[:, :NEAR]])
-    return bool(np.mean(variances[:, 1] < THIN * variances[:, 2]) > MANY_LINES)
+    if _share_of_lines(even[neighbours[:, :NEAR]], THIN) > MANY_LINES:
+        return True
+    # Up close, a stroke is a line, while a twig or a leaf is a surface.
+    some = np.unique(points[:: 1 + len(points) // MAX_POINTS], axis=0)
+    close = nearest(some, even[probes], min(NEAR, len(some)))[1]
+    return _share_of_lines(some[close], HAIRLINE) > SOME_LINES
+
+
+def _share_of_lines(patches: Floats, thinness: float) -> float:
+    _, variances, _ = principal_axes(patches)
+    return float(np.mean(variances[:, 1] < thinness * variances[:, 2]))

@@ -58,7 +58,8 @@ def _read(source: Source, vertices: Vertices | None = None) -> NDArray[np.float6
     """The finite points in the file's order: all, or a random sample of over `SAMPLED_POINTS`."""
     if source.suffix == ".obj":
         check_obj_ends(source)
-    rng, kept, share = np.random.default_rng(0), [np.empty((0, 3))], 1.0
+    rng, share = np.random.default_rng(0), 1.0
+    kept: list[formats.Points] = [np.empty((0, 3))]
     try:
         for batch in formats.batches(source) if vertices is None else [vertices]:
             batch = batch[rng.random(len(batch)) < share]

@@ -20,6 +20,8 @@ Points: TypeAlias = NDArray[np.floating[Any]]
 
 MIN_OPACITY = 0.15
 """Fainter splats are haze and floaters, which training leaves around the object."""
+ZERO_TAIL = 0.01
+"""A shorter run of zeros at the end of a file changes no shape."""
 BATCH_BYTES = 2**23
 SPLAT = np.dtype([("position", "<f4", 3), ("scale", "<f4", 3), ("colour", "u1", 4), ("rotation", "u1", 4)])
 """A record of a `.splat` file. The colour's last byte is the opacity."""
@@ -111,9 +113,16 @@ def _binary_ply(source: Source, vertices: Element, wanted: list[str]) -> Iterato
 
 
 def _records(stream: IO[bytes], layout: np.dtype[np.void], count: int) -> Iterator[NDArray[np.void]]:
-    step = BATCH_BYTES // layout.itemsize + 1
+    """Raises MeshError if they stop early, or turn to zeros as an unfinished download's do."""
+    step, filled, last = BATCH_BYTES // layout.itemsize + 1, 0, 0
     for done in range(0, count, step):
         size = min(step, count - done) * layout.itemsize
         if len(data := stream.read(size)) < size:
             raise damaged(f"is cut short after {done + len(data) // layout.itemsize:,} of {count:,} points")
-        yield np.frombuffer(data, layout)
+        records = np.frombuffer(data, layout)
+        places = np.flatnonzero(np.frombuffer(data, f"S{layout.itemsize}") != b"")
+        filled, last = filled + len(places), done + int(places[-1]) + 1 if len(places) else last
+        yield records
+    # A depth camera's unmeasured pixels are zeros too, but those do not come only at the end.
+    if count - last > ZERO_TAIL * count and last - filled <= 1:
+        raise damaged(f"holds only zeros after {last:,} of its {count:,} points")

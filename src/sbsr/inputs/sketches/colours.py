@@ -21,7 +21,7 @@ def plain_colour(tokens: list[Node]) -> str:
         return str(first.lower_value)
     if (rgba := _rgba(first)) is None:
         return "currentColor"
-    return "#" + np.rint(255 * rgba.clip(0, 1)).astype(np.uint8).tobytes().hex()
+    return "#" + bytes(np.rint(255 * rgba.clip(0, 1)).astype(np.uint8)).hex()
 
 
 def split_arguments(function: Node) -> list[list[Node]]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import io
 import re
 import struct
+from importlib import import_module
 from typing import IO, TYPE_CHECKING
 
 from sbsr.errors import SketchError
@@ -31,10 +32,10 @@ def open_heic(data: bytes, file: IO[bytes]) -> Image | None:
     if data[4:8] != b"ftyp" or not _HEIC_BRAND.search(data[8:64]) or b"avif" in data[8:64]:
         return None
     try:
-        from pillow_heif import HeifImageFile
+        plugin = import_module("pillow_heif")
     except ImportError as error:
         raise SketchError('HEIC needs an extra; in a clone of sbsr, pip install ".[heic]"') from error
-    image: Image = HeifImageFile(file)
+    image: Image = plugin.HeifImageFile(file)
     return image
 
 

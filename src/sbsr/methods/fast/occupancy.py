@@ -74,7 +74,7 @@ def _rotations(cells: int) -> NDArray[np.intp]:
     grid = np.arange(cells**3).reshape((cells,) * 3)
     return np.array(
         [
-            np.flip(grid.transpose(order), np.flatnonzero(flips).tolist()).ravel()
+            np.flip(grid.transpose(order), tuple(np.flatnonzero(flips).tolist())).ravel()
             for order, flips in product(permutations(range(3)), product((False, True), repeat=3))
             if np.linalg.det(np.eye(3)[list(order)]) * (-1) ** sum(flips) > 0
         ]

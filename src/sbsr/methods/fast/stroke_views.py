@@ -54,7 +54,7 @@ class StrokeViews:
     @property
     def samples(self) -> NDArray[np.float32]:
         """Points along the strokes, in the frame, with a longest side of about 1."""
-        return self._points[:: 1 + len(self._points) // SAMPLES] @ self.frame.T.astype(np.float32)
+        return np.asarray(self._points[:: 1 + len(self._points) // SAMPLES] @ self.frame.T, np.float32)
 
     def drawings(self, cameras: Cameras) -> list[Ink]:
         return [project(self._points, camera) for camera in (cameras @ self.frame).astype(np.float32)]
