@@ -72,6 +72,14 @@ def main():
     parser.add_argument("--every", type=int, default=1, help="take every Nth model")
     options = parser.parse_args()
     data, checkouts = Path(os.environ["SBSR_DATA"]), {"other": options.other.resolve(), "this": HERE}
+    # As in an installed package, nothing is compiled twice; and nothing is written into either checkout.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(options.work.resolve() / "bytecode")
+    mesh = min((data / "shrec13-models").iterdir())
+    for checkout in checkouts.values():
+        run(checkout, "index", options.work / "first.sbsr", mesh)
+        run(checkout, "query", options.work / "first.sbsr", mesh)
+        shutil.rmtree(options.work / "first.sbsr")
     print("         clock, s: other    this  ratio   processor, s: other    this  ratio")
     for task in options.tasks:
         if task not in TASKS:
