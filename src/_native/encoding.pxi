@@ -16,13 +16,16 @@ cdef void scale_to_unit(const float* row, int length, float* unit) noexcept nogi
 
 cdef void add_rows(const float* weights, const float[:, ::1] rows, float* sums) noexcept nogil:
     """sums += weights @ rows"""
-    cdef Py_ssize_t i, k, length = rows.shape[1]
+    cdef Py_ssize_t i, k, count = rows.shape[0], length = rows.shape[1]
     cdef const float* row
-    cdef float weight
-    for i in range(rows.shape[0]):
-        row, weight = &rows[i, 0], weights[i]
+    cdef float a, b, c, d
+    for i in range(0, count - 3, 4):  # Four rows at a time, to save loading and storing the sums.
+        row, a, b, c, d = &rows[i, 0], weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
         for k in range(length):
-            sums[k] += weight * row[k]
+            sums[k] += (a * row[k] + b * row[length + k]) + (c * row[2 * length + k] + d * row[3 * length + k])
+    for i in range(count - count % 4, count):
+        for k in range(length):
+            sums[k] += weights[i] * rows[i, k]
 
 
 cdef int respond(Bank bank, const float* points, size_t count, const float* matrix, float* responses) except -1 nogil:

@@ -14,7 +14,14 @@ SBSR_INLINE Ints dot_row(const uint8_t* row, const uint8_t* soon, int length, co
 
 SBSR_INLINE void dot_views(const uint8_t* SBSR_RESTRICT row, const uint8_t* soon, int views, int length,
                            const uint8_t* SBSR_RESTRICT weights, float* SBSR_RESTRICT products) {
-    for (int v = 0; v < views; v++) products[v] = float(total(dot_row(row + v * length, soon + v * length, length, weights)));
+    int v = 0;
+    for (; v + 4 <= views; v += 4) {
+        Ints sums[4];
+        SBSR_UNROLL
+        for (int i = 0; i < 4; i++) sums[i] = dot_row(row + (v + i) * length, soon + (v + i) * length, length, weights);
+        store_totals(products + v, std::as_const(sums));
+    }
+    for (; v < views; v++) products[v] = float(total(dot_row(row + v * length, soon + v * length, length, weights)));
 }
 
 // products[i] = rows[i][0] . weights. Any `halves` get the part of that from the second half of each row, and

@@ -53,12 +53,16 @@ inline void peel(const Bitmap& from, Bitmap& to, bool odd) {
 // If strokes are too wide, draws their middle lines instead, fitted afresh so that the pen's width does
 // not shrink the drawing. A stroke's width is twice its area over its outline.
 inline void thin(float* canvas) {
-    float sums[16] = {}, squares[16] = {};
-    for (const float* at = canvas; at < canvas + CANVAS * CANVAS; at += 16)
-        for (int i = 0; i < 16; i++) {
-            sums[i] += at[i];
-            squares[i] += at[i] * at[i];
+    float sums[16], squares[16];
+    Floats held[2][16 / LANES] = {};
+    for (const float* at = canvas; at < canvas + CANVAS * CANVAS; at += 16) {
+        SBSR_UNROLL
+        for (int i = 0; i < 16 / LANES; i++) {
+            const Floats ink = load(at + i * LANES);
+            held[0][i] = add(held[0][i], ink), held[1][i] = mul_add(ink, ink, held[1][i]);
         }
+    }
+    for (int i = 0; i < 16 / LANES; i++) store(sums + i * LANES, held[0][i]), store(squares + i * LANES, held[1][i]);
     const float typical = std::accumulate(squares, squares + 16, 0.f) / std::accumulate(sums, sums + 16, 0.f);
     uint8_t* inked = scratch<uint8_t>(0, CANVAS * CANVAS);
     for (int i = 0; i < CANVAS * CANVAS; i++) inked[i] = canvas[i] > 0.55f * typical;
@@ -131,9 +135,14 @@ inline void draw_ink(const float* points, size_t count, const float* matrix, flo
     std::fill_n(canvas, CANVAS * CANVAS, 0.f);
     float darkest = 0;
     for (size_t i = 0; i < count; i++) darkest = std::max(darkest, points[4 * i + 2]);
-    float low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
-    for (const float* point = points; point < points + 4 * count; point += 4)
-        for (int axis = 0; axis < 2 && point[2] > FIRM * darkest; axis++) {
+    float* firm = scratch<float>(1, 2 * count + 2);  // listed first, since a branch on darkness would be unpredictable
+    float *end = firm, low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
+    for (const float* point = points; point < points + 4 * count; point += 4) {
+        std::memcpy(end, point, 2 * sizeof(float));
+        end += 2 * (point[2] > FIRM * darkest);
+    }
+    for (const float* point = firm; point < end; point += 2)
+        for (int axis = 0; axis < 2; axis++) {
             float place = matrix[2 * axis] * point[0] + matrix[2 * axis + 1] * point[1];
             low[axis] = std::min(low[axis], place);
             high[axis] = std::max(high[axis], place);

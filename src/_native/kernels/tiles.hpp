@@ -18,6 +18,13 @@ SBSR_INLINE void store_transposed(float* to, ptrdiff_t stride, Vector (&block)[L
     for (int i = 0; i < LANES; i++) store(to + i * stride, block[i]);
 }
 
+// Stores the total of each of four vectors. A template, as above.
+template <class Vector>
+SBSR_INLINE void store_totals(float* to, const Vector (&sums)[4]) {
+    SBSR_UNROLL
+    for (int i = 0; i < 4; i++) to[i] = float(total(sums[i]));
+}
+
 // Stores a0 b0 c0 d0 a1 b1 c1 d1 ...
 SBSR_INLINE void store_interleaved(float* to, Floats a, Floats b, Floats c, Floats d) {
     store(to, zip_low(zip_low(a, c), zip_low(b, d)));

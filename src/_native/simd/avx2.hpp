@@ -86,6 +86,12 @@ SBSR_INLINE void store_transposed(float* to, ptrdiff_t stride, Floats (&block)[L
     }
 }
 
+// See tiles.hpp.
+SBSR_INLINE void store_totals(float* to, const Ints (&sums)[4]) {
+    const Ints halves = _mm256_hadd_epi32(_mm256_hadd_epi32(sums[0], sums[1]), _mm256_hadd_epi32(sums[2], sums[3]));
+    _mm_storeu_ps(to, _mm_cvtepi32_ps(_mm_add_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1))));
+}
+
 inline Floats load_codes(const uint8_t* from) {
     return to_floats(_mm256_cvtepu8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from))));
 }
