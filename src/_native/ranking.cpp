@@ -165,7 +165,7 @@ void viewpoints(const Kernels& kernels, const Column& instances, const Column& p
                 double* vectors) {
     std::vector<float> matches(count);
     std::vector<int64_t> views(count);
-    closest(kernels, instances, places, count, query, 1, matches.data(), views.data());
+    closest(kernels, instances, places, count, query, 1e-6f, matches.data(), views.data());  // no blend is wanted
     for (size_t i = 0; i < count; i++) {
         const uint8_t *pose = poses.at(places[i]) + 2 * views[i], *frame = frames.at(places[i]);
         const double* camera = cameras + 9 * (pose[0] % ups * directions + pose[1] % directions);

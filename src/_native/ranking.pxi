@@ -1,6 +1,7 @@
 # The part of kernels.pyx that ranks models; see ranking.hpp.
 
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
+from cpython.object cimport PyObject_GenericSetAttr
 from libcpp.map cimport map as cpp_map
 from libcpp.string cimport string
 
@@ -48,7 +49,24 @@ def list_places(masks, int32_t[:, ::1] places):
 
 def choose(const float[::1] scores, int64_t[::1] positions):
     require(positions.shape[0] <= scores.shape[0])
-    c_choose(&scores[0], scores.shape[0], positions.shape[0], &positions[0])
+    if scores.shape[0] + 64 * positions.shape[0] < 8192:  # About ten microseconds.
+        c_choose(&scores[0], scores.shape[0], positions.shape[0], &positions[0])
+        return
+    with nogil:
+        c_choose(&scores[0], scores.shape[0], positions.shape[0], &positions[0])
+
+
+def make_hits(type kind, models, scores, views, confidences, route):
+    """Instances of a frozen dataclass with each model's fields and four more. Its constructor takes ten times as long."""
+    cdef dict fields
+    hits = []
+    for model, score, view, confidence in zip(models, scores, views, confidences):
+        fields = (<dict?>model.__dict__).copy()
+        fields["score"], fields["view"], fields["route"], fields["confidence"] = score, view, route, confidence
+        hit = object.__new__(kind)
+        PyObject_GenericSetAttr(hit, "__dict__", fields)
+        hits.append(hit)
+    return hits
 
 
 @cython.cdivision(True)
@@ -99,6 +117,7 @@ cdef class Column:
 
 
 def viewpoints(
+    type kind,
     Column instances not None,
     Column poses not None,
     Column frames not None,
@@ -106,7 +125,7 @@ def viewpoints(
     const int32_t[:, ::1] places,
     const float[::1] query,
 ):
-    """A (direction, up) of tuples for each place."""
+    """For each place, an instance of a frozen dataclass with a direction and an up."""
     cdef vector[double] v = vector[double](6 * places.shape[0])
     cdef size_t i
     instances.require_codes(query.shape[0])
@@ -116,7 +135,11 @@ def viewpoints(
         kernels[0], instances.column, poses.column, frames.column, &cameras[0, 0, 0, 0], cameras.shape[0], cameras.shape[1],
         <Place*>&places[0, 0], places.shape[0], &query[0], v.data(),
     )
-    return [((v[i], v[i + 1], v[i + 2]), (v[i + 3], v[i + 4], v[i + 5])) for i in range(0, v.size(), 6)]
+    views = [object.__new__(kind) for _ in range(places.shape[0])]
+    for i, view in enumerate(views):
+        PyObject_GenericSetAttr(view, "direction", (v[6 * i], v[6 * i + 1], v[6 * i + 2]))
+        PyObject_GenericSetAttr(view, "up", (v[6 * i + 3], v[6 * i + 4], v[6 * i + 5]))
+    return views
 
 
 cdef class Weights:

@@ -1,9 +1,10 @@
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+_T = TypeVar("_T")
 _Floats: TypeAlias = NDArray[np.float32]
 
 def levels() -> list[str]: ...
@@ -84,6 +85,14 @@ class Scorer:
 
 def list_places(masks: Iterable[NDArray[np.bool_]], places: NDArray[np.int32]) -> int: ...
 def choose(scores: _Floats, positions: NDArray[np.int64]) -> None: ...
+def make_hits(
+    kind: type[_T],
+    models: Iterable[object],
+    scores: Iterable[float],
+    views: Iterable[object],
+    confidences: Iterable[float | None],
+    route: str | None,
+) -> list[_T]: ...
 def raise_confidences(similarities: _Floats, midpoint: float, slope: float, confidences: _Floats) -> None: ...
 def smooth_confidences(confidences: _Floats, lookahead: int) -> list[float]: ...
 
@@ -94,13 +103,14 @@ class Column:
     def cosines(self, places: NDArray[np.int32], query: _Floats, products: _Floats) -> None: ...
 
 def viewpoints(
+    kind: type[_T],
     instances: Column,
     poses: Column,
     frames: Column,
     cameras: NDArray[np.float64],
     places: NDArray[np.int32],
     query: _Floats,
-) -> list[tuple[tuple[float, float, float], tuple[float, float, float]]]: ...
+) -> list[_T]: ...
 
 class Weights:
     def __init__(self, values: Mapping[str, float]) -> None: ...

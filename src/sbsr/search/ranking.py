@@ -32,22 +32,11 @@ def rank(request: Request, catalogue: Catalogue, selection: Selection, k: int, g
     confidences: Sequence[float | None] = _smoothed(sure_of(order)) if sure_of else [None] * len(order)
     order = order[:k]
     views = scores.views(order) if scores.views else [None] * len(order)
-    hits, route = [], request.route
-    for position, score, view, confidence in zip(
-        positions, scores.values[order].tolist(), views, confidences, strict=False
-    ):
-        hit = object.__new__(Hit)  # A frozen dataclass's own constructor takes five times as long.
-        fields = hit.__dict__
-        fields.update(catalogue.model(position).__dict__)
-        fields["score"], fields["view"], fields["route"], fields["confidence"] = (
-            score,
-            view,
-            route,
-            confidence,
-        )
-        if group:
-            fields["copies"] = tuple(map(catalogue.model, copies[position]))
-        hits.append(hit)
+    models = map(catalogue.model, positions[:k])
+    hits = kernels.make_hits(Hit, models, scores.values[order].tolist(), views, confidences, request.route)
+    if group:
+        for hit, position in zip(hits, positions, strict=False):
+            vars(hit)["copies"] = tuple(map(catalogue.model, copies[position]))
     return hits
 
 

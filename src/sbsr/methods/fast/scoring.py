@@ -5,7 +5,6 @@ So the order of the first k does not depend on k, nor on how the models were add
 """
 
 from dataclasses import asdict
-from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -105,9 +104,7 @@ class Scorer:
         """For each of those candidates, its view that is most like the query's first."""
         _, instances, _, _, poses, frames = self._columns(candidates)
         places, first = candidates.places.take(positions, 0), query.instances[0]
-        return [
-            *starmap(View, kernels.viewpoints(instances, poses, frames, self._table.cameras, places, first))
-        ]
+        return kernels.viewpoints(View, instances, poses, frames, self._table.cameras, places, first)
 
     def _columns(self, candidates: Candidates[Arrays]) -> _Columns:
         def columns() -> _Columns:
