@@ -187,6 +187,31 @@ def test_the_child_of_a_fork_has_workers_of_its_own(index, models, tmp_path):
     assert output_of(code, index.path, toy.write_boxes(models, [1, toy.WAITS]), tmp_path) == ["1", "9000"]
 
 
+@posix
+def test_a_fork_during_the_imports_of_a_first_scan(index, models):
+    code = """
+        import os, signal, threading, time, warnings
+        warnings.simplefilter("ignore", DeprecationWarning)
+        index, importing = sbsr.Index.open(sys.argv[1]), threading.Event()
+
+        def slow_disk(frame, *_):
+            if frame.f_globals.get("__name__") == "sbsr.indexing.jobs" and not importing.is_set():
+                importing.set()
+                time.sleep(0.5)
+
+        threading.settrace(slow_disk)
+        (scan := threading.Thread(target=index.add, args=[sys.argv[2]])).start()
+        importing.wait()
+        if not (child := os.fork()):
+            signal.alarm(60)
+            sys.exit(index.search(sys.argv[2] + "/1.off") is None)
+        print(os.waitpid(child, 0)[1])
+        scan.join()
+    """
+    toy.put(index, [1])
+    assert output_of(code, index.path, toy.write_boxes(models, [1])) == ["0"]
+
+
 @linux
 def test_a_worker_that_is_stuck_before_its_first_thread_dies_with_its_host(tmp_path, monkeypatch):
     """As under a cap on memory, where OpenBLAS retries an allocation for ever."""

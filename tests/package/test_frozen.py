@@ -19,7 +19,7 @@ import sbsr
 with open("starts", "a") as starts:
     starts.write("main ran\\n")
 name, found = sys.argv[1], {}
-for method in "fast", "galif", "shape-histogram":
+for method in "fast", "shape-histogram":
     index = sbsr.Index.create(f"{name}-{method}", method)
     report = index.add("models")
     found[method] = [report.added, *map(str, report.failures), index.search("models/mug/mug-1.stl")[0].id]

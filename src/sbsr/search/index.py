@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias
 
 from sbsr.errors import StoreError, UsageError
+from sbsr.host import forget_unfinished_imports
 from sbsr.indexing.revisions import revisions
 from sbsr.methods import DEFAULT_METHOD, Method, build_method, method_class, register_method
 from sbsr.search.catalogue import Catalogue
@@ -223,6 +224,7 @@ class Index(IndexReader):
 
 def _unlock_after_fork() -> None:
     """The child has none of the threads that held these locks."""
+    forget_unfinished_imports()
     for index in _indexes:
         index._changing, index._switching = threading.RLock(), threading.Lock()
 
