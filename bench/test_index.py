@@ -1,6 +1,9 @@
 """The index's own costs. The toy method stands in wherever a real one would only hide them."""
 
 import itertools
+import os
+import threading
+import time
 import tracemalloc
 from concurrent.futures import Executor, Future
 
@@ -8,14 +11,19 @@ import numpy as np
 import pytest
 
 from sbsr import Index, Report, Sketch
+from sbsr.indexing import facts
 from sbsr.indexing.analysis import Analysis
-from sbsr.indexing.describing import Outcome
+from sbsr.indexing.fingerprints import take_stamp
+from sbsr.indexing.jobs import Outcome
 from sbsr.methods import Scores, build_method
-from sbsr.store.records import Record, Stamp
+from sbsr.store.records import Record
 from sbsr.store.segment import Entry
+from sbsr.store.stamps import Stamp
 from sbsr.store.writer import writing
 from tests import toy
 
+FILES = 100_000
+FACTS = {name: np.zeros(shape, np.float32) for name, shape in facts.SHAPES.items()}
 SKETCH = Sketch.from_strokes([[[0, 0], [9, 9]]])
 
 
@@ -71,15 +79,17 @@ def test_refresh_without_news(benchmark, filled):
     assert not benchmark(filled(1254).refresh)
 
 
-def test_unchanged_rescan_of_10_000_files(benchmark, tmp_path, monkeypatch):
-    toy.register(monkeypatch)
-    monkeypatch.setattr(toy.Toy, "segment_rows", 8192)
-    models = toy.write_boxes(
-        tmp_path / "models", {f"{n // 100}/{n}.off": n % 9000 + 1 for n in range(10_000)}
-    )
-    assert Index.create(tmp_path / "index", "toy").sync(models) == Report(added=10_000)
-    report = benchmark.pedantic(lambda: Index.open(tmp_path / "index").sync(models), rounds=5)
-    assert report == Report(unchanged=10_000)
+def cpu_seconds(call):
+    start = time.process_time()
+    call()
+    return time.process_time() - start
+
+
+def test_check_for_overwritten_files(benchmark, filled, monkeypatch):
+    """A search makes three of these."""
+    monkeypatch.setattr(Ballast, "segment_rows", 1)
+    index = filled(250)
+    assert index.info().segments == 250 and benchmark(index._catalogue.snapshot.intact)
 
 
 class Instant(Executor):
@@ -87,24 +97,80 @@ class Instant(Executor):
 
     def submit(self, task, jobs):
         future = Future()
-        future.set_result([self.outcome(job.source) for job in jobs])
+        future.set_result([self.outcome(job) for job in jobs])
         return future
 
-    def outcome(self, file):
-        stamp = Stamp(file.size, file.mtime_ns, f"{hash(file):032x}", "/")
-        return Outcome(stamp, {None: Analysis(Entry(({"bytes": np.ones(8000, np.uint8)},), bytes(1000)), {})})
+    def outcome(self, job):
+        entry = Entry(({"bytes": np.ones(8000, np.uint8)},), bytes(1000))
+        return Outcome(take_stamp(job.source, (), job.volume), {None: Analysis(entry, FACTS)})
 
 
-@pytest.mark.parametrize("files", [25_000, 100_000])
-def test_memory_of_the_writer(benchmark, filled, tmp_path, files):
-    index = filled(0)
-    for number in range(files):
-        path = tmp_path / f"models/folder {number // 100}/part {number}.stl"
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    """Folders of 100 files, no two of which have the same content."""
+    root = tmp_path_factory.mktemp("library") / "models"
+    for number in range(FILES):
+        path = root / f"folder {number // 100}/part {number}.stl"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch()
+        path.write_text(str(number))
+    return root
+
+
+@pytest.fixture(scope="module")
+def library(models):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(toy.METHODS, "toy", f"{__name__}:Ballast")
+        with Index.create(models.parent / "index", "toy") as index:
+            assert index.sync(models, executor=Instant()) == Report(added=FILES)
+        yield index.path
+
+
+def bare_walk(folder):
+    for entry in os.scandir(folder):
+        bare_walk(entry.path) if entry.is_dir() else entry.stat()
+
+
+def test_unchanged_rescan_against_a_bare_walk(library, models):
+    def rescan():
+        assert Index.open(library).sync() == Report(unchanged=FILES)
+
+    rounds = [(cpu_seconds(lambda: bare_walk(models)), cpu_seconds(rescan)) for _ in range(5)]
+    walk, ours = np.median(rounds, axis=0)
+    print(f"\nscandir and stat {walk:.2f} s, open and rescan {ours:.2f} s: {ours / walk:.1f} times")
+
+
+def test_small_and_large_changes(library, models):
+    index, new = Index.open(library), models / "new.stl"
+    new.write_text("a file of a new size")
+    changes = {
+        "add one file": lambda: index.add(new, executor=Instant()),
+        "remove it": lambda: index.remove("new.stl"),
+        "follow a renamed root": lambda: (new.unlink(), index.sync(models.rename(models.parent / "renamed"))),
+    }
+    for name, change in changes.items():
+        print(f"\n{name}: {cpu_seconds(change):.2f} s", end="")
+    assert index.sync((models.parent / "renamed").rename(models)) == Report(moved=FILES)
+
+
+def test_time_to_notice_a_cancellation(filled, models):
+    """The longest stretch of a first scan in which it does not look at the event."""
+
+    class Watched(threading.Event):
+        last, longest = time.thread_time(), 0
+
+        def is_set(self):
+            now = time.thread_time()
+            self.last, self.longest = now, max(self.longest, now - self.last)
+            return False
+
+    cancel = Watched()
+    assert filled(0).sync(models, executor=Instant(), cancel=cancel) == Report(added=FILES)
+    print(f"\nat most {cancel.longest:.2f} s")
+
+
+def test_memory_of_the_writer(filled, models):
+    index = filled(0)
     tracemalloc.start()
-    report = benchmark.pedantic(index.sync, [tmp_path / "models"], {"executor": Instant()}, rounds=1)
-    benchmark.extra_info["peak MB"] = peak = round(tracemalloc.get_traced_memory()[1] / 1e6)
+    assert index.sync(models, executor=Instant()) == Report(added=FILES)
+    print(f"\n{tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB at the peak")
     tracemalloc.stop()
-    print(f"\n{files:,} files: {peak} MB at the peak")
-    assert report == Report(added=files)

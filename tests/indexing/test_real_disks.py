@@ -1,5 +1,6 @@
 """Folders as people keep them: recycle bins, links, renames, exclusions, and files that hold no model."""
 
+import importlib
 import os
 import shutil
 import sys
@@ -9,7 +10,8 @@ import pytest
 import sbsr
 from sbsr import Index, Report, UsageError
 from sbsr.cli import main
-from sbsr.indexing import describing, fingerprints, tasks, zips
+from sbsr.indexing import describing, fingerprints, problems, tasks, zips
+from sbsr.inputs.meshes.formats import extras
 from sbsr.methods import build_method
 from sbsr.store.writer import writing
 from tests import toy
@@ -71,6 +73,19 @@ def test_scanning_part_of_a_renamed_root_drops_nothing_from_the_rest(index, mode
     renamed = models.rename(tmp_path / "renamed")
     assert index.sync(renamed / "a") == Report(moved=2)
     assert not index.missing() and index.sync() == Report(unchanged=3)
+
+
+def test_a_renamed_root_keeps_the_models_of_a_disk_unmounted_inside_it(index, models, tmp_path, monkeypatch):
+    disks = {str(models / "a nas"): 1}
+    monkeypatch.setattr(fingerprints, "_device", lambda folder: disks.get(folder, 0))
+    index.sync(toy.write_boxes(models, {"a nas/1.off": 1, "2.off": 2, "3.off": 3}))
+    disks.clear()
+    renamed = models.rename(tmp_path / "renamed")
+    for name in ("a nas/1.off", "3.off"):
+        (renamed / name).unlink()
+    for report in (index.sync(renamed), index.sync()):
+        assert [failure.path for failure in report.failures] == [renamed / "a nas"]
+    assert list(toy.lengths(index)) == ["2.off", "a nas/1.off"]
 
 
 def test_a_backup_takes_nothing_from_an_unplugged_disk(index, models, tmp_path):
@@ -303,6 +318,18 @@ def test_an_interrupted_archive_keeps_what_is_done_and_goes_on(index, models, de
     assert (report.unchanged, report.added + report.updated, report.removed) == (12, 28, edited)
     assert toy.lengths(index) == {f"kit.zip/{name}": length for name, length in members.items()}
     assert index.sync() == Report(unchanged=40)
+
+
+def test_without_an_extra_its_files_are_skipped_until_it_comes(index, data, monkeypatch):
+    for module in ("assimp_py", "pxr", "pymeshlab"):
+        pytest.importorskip(module)
+    with monkeypatch.context() as patch:
+        patch.setattr(extras, "import_module", lambda name: importlib.import_module(f"no_{name}"))
+        report = index.sync(data / "cases/other-formats")
+    assert (len(index), sum(report.skipped.values()), report.failures) == (1, 5, ())
+    assert all("pip install" in report.cures[kind] for kind in report.skipped)
+    monkeypatch.setattr(problems, "_tried", set())  # As in a new process.
+    assert index.sync() == Report(added=5, unchanged=1)
 
 
 def test_the_commands_scan_remember_and_remove(index, models, tmp_path, capsys):

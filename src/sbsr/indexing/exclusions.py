@@ -8,12 +8,13 @@ import errno
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from sbsr.errors import UsageError
 from sbsr.inputs.meshes.listing import Rule, is_discarded
+from sbsr.store.manifest import Root
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -33,9 +34,9 @@ def compile_patterns(patterns: Iterable[str]) -> GitIgnoreSpec:
 
 
 class Exclusions:
-    def __init__(self, patterns: Mapping[str, Sequence[str]]) -> None:
-        """`patterns` has every root. A root is scanned even where the one around it leaves it out."""
-        self._patterns = patterns
+    def __init__(self, roots: Mapping[str, Root]) -> None:
+        """`roots` are by path. Each is scanned even where the one around it leaves it out."""
+        self._roots = roots
         self._known: dict[str, Layers | None] = {}
 
     def rule_in(self, folder: str) -> Rule | None:
@@ -57,13 +58,13 @@ class Exclusions:
             parent = os.path.dirname(folder)
             above = None if parent == folder else self._layers(parent)
             if above is None or is_discarded(folder) or _rejects(above, folder, True):
-                above = () if folder in self._patterns else None
+                above = () if folder in self._roots else None
             self._known[folder] = None if above is None else self._own_layer(folder) + above
         return self._known[folder]
 
     def _own_layer(self, folder: str) -> Layers:
         prefix = folder.rstrip(os.sep) + os.sep
-        patterns = [*_read_lines(prefix + IGNORE_FILE), *self._patterns.get(folder, ())]
+        patterns = [*_read_lines(prefix + IGNORE_FILE), *self._roots.get(folder, Root(folder)).exclude]
         try:
             return ((len(prefix), compile_patterns(patterns)),) if patterns else ()
         except UsageError as error:

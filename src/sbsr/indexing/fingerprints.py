@@ -4,6 +4,7 @@
 # ruff: noqa: PTH116, PTH118, PTH120, PTH123
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 
 from xxhash import xxh3_64_intdigest
@@ -13,6 +14,8 @@ from sbsr.store.stamps import Companion, Stamp, digest_of
 
 SAMPLE_BYTES = 4096
 """One block of a disk."""
+DATALESS = 0x40000000
+"""SF_DATALESS, which the module `stat` has from Python 3.13."""
 
 
 def take_stamp(
@@ -34,6 +37,15 @@ def sample_digest(file: FileEntry) -> int:
 def looks_unchanged(file: FileEntry, stamp: Stamp) -> bool:
     """The inode does not count, since FAT and many network disks number their files anew at each mount."""
     return file.state[:3] == stamp.state[:3] and companions_unchanged(file.path, stamp.companions)
+
+
+def is_offloaded(file: FileEntry, stamp: Stamp) -> bool:
+    """Whether macOS has moved an unchanged file to the cloud. Reading it would download it again."""
+    with suppress(OSError):
+        return file.state[:2] == stamp.state[:2] and bool(
+            getattr(os.stat(file.path), "st_flags", 0) & DATALESS
+        )
+    return False
 
 
 def companion_names(path: str) -> list[str]:
@@ -79,7 +91,7 @@ class Volumes:
     """Finds the folders at which disks are mounted, or linked in."""
 
     def __init__(self) -> None:
-        self._device = cache(_device)
+        self._device, self._volume_of = cache(_device), cache(self._find_volume)
 
     def is_mounted(self, volume: str) -> bool:
         """A volume that is not known counts as mounted."""
@@ -88,9 +100,11 @@ class Volumes:
         return not volume or self._device(volume) not in (None, above)
 
     def holding(self, path: str) -> str:
-        while (folder := os.path.dirname(path)) != path and not self.is_mounted(folder):
-            path = folder
-        return folder
+        return self._volume_of(os.path.dirname(path))
+
+    def _find_volume(self, folder: str) -> str:
+        parent = os.path.dirname(folder)
+        return folder if parent == folder or self.is_mounted(folder) else self._volume_of(parent)
 
 
 def _device(folder: str) -> int | None:

@@ -1,12 +1,12 @@
 """Following moved files by their content, and renamed roots by their files."""
 
 # Paths are strings here, as in records: pathlib is ten times slower.
-# ruff: noqa: PTH119
+# ruff: noqa: PTH119, PTH120
 import os
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from sbsr.indexing.fingerprints import is_gone, looks_unchanged, take_stamp
@@ -47,7 +47,8 @@ def restamped(record: Record, stamp: Stamp) -> Record:
 class _Mover:
     def __init__(self, survey: Survey) -> None:
         self.survey, self.inventory, self.roots = survey, survey.inventory, survey.roots
-        self._is_vacant = cache(_is_vacant)
+        self._is_vacant, self._root_of = cache(_is_vacant), cache(self.roots.outermost)
+        self._is_mounted = cache(survey.volumes.is_mounted)
         self._moved: set[str] = set()
 
     def run(self) -> set[str]:
@@ -57,7 +58,6 @@ class _Mover:
         groups: defaultdict[str | None, list[_Move]] = defaultdict(list)
         for move in self._match(new, sorted(doubts, key=lambda path: (bool(doubts[path]), path))):
             groups[doubts[move.old]].append(move)
-        # Nothing is checked from here on, so a cancellation cannot leave a root half moved.
         renames = self._renames_by_inode()
         for folder, moves in groups.items():
             if folder:
@@ -67,7 +67,8 @@ class _Mover:
                 if renamed := self._rename_by_files(folder, moves, total):
                     renames.setdefault(folder, renamed)
             for move in moves:
-                self._move(*move)
+                self._move(move.old, move.new, partial(restamped, stamp=move.stamp))
+                self._moved.add(move.new)
         for old, renamed in (renames | self.roots.repointed).items():
             self._carry_the_rest(old, renamed)
         return self._moved
@@ -81,15 +82,17 @@ class _Mover:
                 gone[path] = None
             elif path not in survey.settled and path not in survey.found and is_gone(path):
                 base = survey.held.get(path) or self._base(path)
-                mounted = survey.volumes.is_mounted(self.inventory.stamp(path).volume)
+                mounted = self._is_mounted(self.inventory.stamp(path).volume)
                 gone[path] = base if path in survey.held or self._is_vacant(base) or not mounted else None
         return gone
 
     def _base(self, path: str) -> str:
         """The folder that was scanned for it, even if the index is too old to remember roots."""
+        if root := self._root_of(os.path.dirname(path)):
+            return root
         record = self.inventory.records(path)[0]
         depth = record.depth or record.id.removesuffix(f"/{record.member}").count("/") + 1
-        return self.roots.outermost(path) or [*lineage(path)][: depth + 1][-1]
+        return [*lineage(path)][: depth + 1][-1]
 
     def _match(self, new: list[FileEntry], gone: list[str]) -> Iterator[_Move]:
         stamps = {path: self.inventory.stamp(path) for path in gone}
@@ -100,6 +103,7 @@ class _Mover:
         digests = {stamp.digest for stamp in stamps.values()}
         arrivals = {}
         for file in new:
+            self.survey.check()
             candidates = self._stamps(file, by_state.get(file.state), companions.get(file.size, set()))
             if arrival := next((each for each in candidates if each.digest in digests), None):
                 arrivals[file.path] = arrival
@@ -108,6 +112,7 @@ class _Mover:
             for path, stamp in stamps.items():
                 waiting[stamp.digest, likeness(path, stamp)].append(path)
             for path, stamp in list(arrivals.items()):
+                self.survey.check()
                 if olds := waiting.get((stamp.digest, likeness(path, stamp))):
                     del stamps[olds[0]], arrivals[path]
                     yield _Move(olds.popleft(), path, stamp)
@@ -147,49 +152,52 @@ class _Mover:
 
     def _has_left(self, folder: str) -> bool:
         """Whether a folder has gone from a disk that is still there."""
-        volumes = (
-            self.inventory.stamp(path).volume
-            for path in self.inventory.under(folder)[:1]
-            if path in self.inventory
+        if not is_gone(folder):
+            return False
+        paths = filter(self.inventory.__contains__, self.inventory.under(folder))
+        volumes = (self.inventory.stamp(path).volume for path in paths)
+        return self._is_mounted(
+            next((each for each in volumes if not each or is_under(folder, each)), folder)
         )
-        return is_gone(folder) and all(map(self.survey.volumes.is_mounted, volumes))
 
-    def _move(self, old: str, new: str, stamp: Stamp | None) -> None:
-        records = [record._replace(path=new) for record in self.inventory.records(old)]
-        self.inventory.replace(old, [restamped(record, stamp) if stamp else record for record in records])
+    def _move(self, old: str, new: str, restamp: Callable[[Record], Record]) -> None:
+        self.survey.check()
+        self.inventory.replace(
+            old, [restamp(each._replace(path=new)) for each in self.inventory.records(old)]
+        )
         self.survey.missing.pop(old, None)
         self.survey.held.pop(old, None)
-        if stamp:
-            self._moved.add(new)
 
     def _carry_the_rest(self, old: str, new: str) -> None:
-        """The files of a renamed root that were not found again have been edited or deleted."""
-        survey, walked = self.survey, any(is_under(new, root) for root in self.survey.walked)
-        if old not in self.roots.repointed:
+        """The files of a renamed root that were not found again may have been edited or deleted."""
+        survey, repointed = self.survey, old in self.roots.repointed
+        walked = any(is_under(new, root) for root in survey.walked)
+        if not repointed:
             self.roots.rename(old, new)
         for path in filter(self.inventory.__contains__, self.inventory.under(old)):
-            if old in self.roots.repointed and path not in survey.missing:
+            if repointed and path not in survey.missing:
                 continue  # Another root has it too.
             carried = new + path[len(old) :]
-            if carried in self.inventory:
-                carried = path
-            else:
-                self._move(path, carried, None)
-            if carried not in survey.found and walked:
-                survey.held.pop(carried, None)
-                survey.missing[carried] = None
-            elif carried not in survey.found and old in self.roots.repointed:
-                survey.missing.pop(carried, None)
-                survey.held[carried] = new
+            if carried not in self.inventory:
+                self._move(path, carried, partial(_with_carried_volume, old=old, new=new))
+                if carried not in survey.found and (walked or repointed):
+                    survey.account_for(carried, new)
+            elif walked:
+                survey.held.pop(path, None)
+                survey.missing[path] = None
         survey.failures.pop(old, None)
         survey.left.append(old)
-        for path in [path for path in survey.found if is_under(path, new) and path not in self.inventory]:
-            if (
-                self.roots.outermost(path)
-                and self.roots.exclusions.excludes(path)
-                and not survey.found[path].given
-            ):
+        for path, found in list(survey.found.items()):  # The walk did not know the old root's exclusions.
+            if path not in self.inventory and not found.given and self.roots.excludes(path):
                 del survey.found[path]
+
+
+def _with_carried_volume(record: Record, old: str, new: str) -> Record:
+    """A disk that was mounted inside a root is now mounted inside its successor."""
+    assert record.stamp
+    volume = record.stamp.volume
+    inside = volume != old and is_under(volume, old)
+    return record._replace(stamp=record.stamp._replace(volume=new + volume[len(old) :] if inside else ""))
 
 
 def _is_vacant(folder: str) -> bool:

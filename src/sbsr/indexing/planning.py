@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 
-from sbsr.indexing.fingerprints import looks_unchanged, take_stamp
+from sbsr.indexing.fingerprints import is_offloaded, looks_unchanged, take_stamp
 from sbsr.indexing.inventory import absent_members, has_facts
 from sbsr.indexing.jobs import Job
 from sbsr.indexing.moving import restamped
@@ -136,7 +136,7 @@ class Planner:
         survey, old = self.survey, self.inventory.stamp(file.path)
         # Files that were written in the same instant, and whose folders swapped names, differ only by inode.
         swapped = file.inode != old.inode and (file.size, file.inode) in self.inventory.inodes
-        if looks_unchanged(file, old) and not swapped:
+        if (looks_unchanged(file, old) or is_offloaded(file, old)) and not swapped:
             return old._replace(absent=())
         if file.size != old.size:
             return None

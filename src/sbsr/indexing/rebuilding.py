@@ -22,6 +22,7 @@ from sbsr.indexing.revisions import revisions
 from sbsr.indexing.sharing import content_key
 from sbsr.indexing.tasks import Control, Task, run_tasks
 from sbsr.inputs.meshes import FileEntry
+from sbsr.inputs.meshes.listing import file_entry
 from sbsr.methods.contract import Method
 from sbsr.store.codec import same_method
 from sbsr.store.records import Record
@@ -42,7 +43,7 @@ def rebuild(writer: Writer[Method[Any]], method: Method[Any], control: Control) 
         if control.cancelled():
             return Report(cancelled=True)
         with suppress(OSError):
-            files[path] = FileEntry.of(path, Path(path).stat())
+            files[path] = file_entry(path, Path(path).stat())
     compatible = same_method(writer.snapshot.method, method)
     if not compatible:
         _refuse_to_lose(records, files)

@@ -2,6 +2,7 @@
 
 # Paths are strings here, as in records: pathlib is ten times slower.
 # ruff: noqa: PTH100, PTH109, PTH117, PTH118, PTH120
+import glob
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -25,15 +26,17 @@ class Roots:
         self.by_path = {root.path: root for root in roots}
         self.repointed: dict[str, str] = {}
         """Each root that was only ever given by a link, with the folder to which that link now leads."""
+        self.exclusions = Exclusions(self.by_path)
         self._inventory = inventory
-
-    @cached_property
-    def exclusions(self) -> Exclusions:
-        return Exclusions({path: root.exclude for path, root in self.by_path.items()})
+        self._by_link = {link: root.path for root in self.by_path.values() for link in root.links}
+        self._above = {folder for path in self.by_path for folder in lineage(os.path.dirname(path))}
 
     def outermost(self, path: str) -> str | None:
         """The root that names a path: the highest at or above it."""
         return next((each for each in reversed([*lineage(path)]) if each in self.by_path), None)
+
+    def excludes(self, path: str) -> bool:
+        return self.outermost(path) is not None and self.exclusions.excludes(path)
 
     def depth(self, path: str) -> int | None:
         root = self.outermost(os.path.dirname(path))
@@ -57,11 +60,11 @@ class Roots:
         """Returns the spelling of the folder, which exists."""
         path, plain = self.spelling(given), os.path.abspath(given)
         root = self.by_path.get(path, Root(path))
-        for other in [
-            other for other in self.by_path.values() if plain in other.links and other.path != path
-        ]:
+        if (other := self.by_path.get(self._by_link.get(plain, path))) and other.path != path:
             root = root._replace(exclude=_merged(other.exclude, root.exclude))
-            self.by_path[other.path] = other._replace(links=tuple(set(other.links) - {plain}))
+            self.by_path[other.path] = other._replace(
+                links=tuple(each for each in other.links if each != plain)
+            )
             if other.links == (plain,):
                 del self.by_path[other.path]
                 self.repointed[other.path] = path
@@ -84,15 +87,14 @@ class Roots:
 
     def _put(self, root: Root) -> None:
         """Of roots that lie in others, keep those that say something of their own."""
-        before = self.by_path.pop(root.path, None)
-        if before != root:
+        if self.by_path.pop(root.path, None) != root and root.path in self._above:
             for inner in [each for each in self.by_path.values() if is_under(each.path, root.path)]:
                 if _is_plain(inner):
                     del self.by_path[inner.path]
-        vars(self).pop("exclusions", None)
-        if not _is_plain(root) or self.exclusions.excludes(root.path, is_folder=True):
+        if not _is_plain(root) or Exclusions(self.by_path).excludes(root.path, is_folder=True):
             self.by_path[root.path] = root
-            vars(self).pop("exclusions", None)
+            self._above.update(lineage(os.path.dirname(root.path)))
+        self.exclusions = Exclusions(self.by_path)
 
     @cached_property
     def _by_identity(self) -> dict[tuple[int, int] | None, str]:
@@ -125,7 +127,5 @@ def _anchored(pattern: str, root: str) -> str:
     real, top = os.path.realpath(path), os.path.realpath(root)
     is_path = os.path.isabs(path) or path.startswith(f".{os.sep}") or not is_under(os.getcwd(), top)
     if is_path and os.path.lexists(path) and real != top and is_under(real, top):
-        from pathspec.patterns import GitWildMatchPattern
-
-        return f"{sign}/{GitWildMatchPattern.escape(os.path.relpath(real, top).replace(os.sep, '/'))}"
+        return sign + "/" + glob.escape(os.path.relpath(real, top).replace(os.sep, "/"))
     return pattern

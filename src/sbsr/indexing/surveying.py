@@ -8,6 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from sbsr.indexing.fingerprints import Volumes, identity, is_gone
@@ -15,6 +16,7 @@ from sbsr.indexing.inventory import Inventory
 from sbsr.indexing.roots import Roots, level, lineage
 from sbsr.inputs.air import AIR_SUFFIXES, TABLE_SUFFIXES, is_point_table
 from sbsr.inputs.meshes import MESH_SUFFIXES, UNREAD_SUFFIXES, FileEntry, Listing, is_model_name, walk
+from sbsr.inputs.meshes.listing import file_entry
 from sbsr.inputs.meshes.suffixes import last_suffix
 from sbsr.store.relocation import is_under
 
@@ -83,8 +85,7 @@ class Survey:
             is_inner = self.roots.outermost(os.path.dirname(root.path)) not in (None, root.path)
             paths += links or [root.path] * (not is_inner or os.path.isdir(root.path))
         self.scan(paths, exclude)
-        accounted = (self.settled, self.found, self.missing, self.held)
-        loose = sorted(self.inventory.paths - set().union(*accounted))
+        loose = sorted(self._unaccounted())
         for path in loose:
             self._look_for(path)
         known, gone = (Counter(map(os.path.dirname, each)) for each in (loose, self.missing))
@@ -111,6 +112,20 @@ class Survey:
             self._note_unreadable(listing, path)
         return None
 
+    def account_for(self, path: str, folder: str) -> None:
+        """Find out what became of an indexed file that the walk of a folder did not meet."""
+        self.check()
+        if self.roots.excludes(path):
+            self.missing[path] = None
+        elif hidden := next(filter(self._hidden.__contains__, lineage(path)), None):
+            self.held[path] = hidden
+        else:
+            self._look_for(path)
+            volume = self.inventory.stamp(path).volume
+            if path in self.missing and is_under(volume, folder) and self._is_unplugged(volume):
+                del self.missing[path]
+                self.held[path] = volume
+
     def _walk(self, root: str) -> None:
         if root in self._scopes:
             return
@@ -131,7 +146,7 @@ class Survey:
             self.check()
             name = file.path[len(root) :].lstrip(os.sep).replace(os.sep, "/")
             if file.path not in inventory:
-                if not is_model_name(name) and last_suffix(name) not in AIR_SUFFIXES:
+                if not is_model_name(os.path.basename(name)) and last_suffix(name) not in AIR_SUFFIXES:
                     continue  # Such as syslog.gz.
                 file = file._replace(path=self._respelled(file.path, root))
             inside = is_under(file.path, root)
@@ -166,25 +181,22 @@ class Survey:
                 self.failures[path] = f"{cause}; check that it exists and can be read"
 
     def _account(self) -> None:
-        """Find out what became of the indexed files that the walks did not meet."""
-        for scope in [*self._scopes, *self.roots.repointed]:
-            for path in self.inventory.under(scope):
-                if path in self.settled or path in self.found or path in self.missing or path in self.held:
-                    continue
-                self.check()
-                rooted = self.roots.outermost(path) is not None
-                if (not rooted and scope in self.roots.repointed) or (
-                    rooted and self.roots.exclusions.excludes(path)
-                ):
+        left = set(self._unaccounted())
+        for scope in [*self._scopes, *self.roots.repointed] if left else ():
+            for path in filter(left.__contains__, self.inventory.under(scope)):
+                left.remove(path)
+                if scope in self.roots.repointed and not self.roots.outermost(path):
                     self.missing[path] = None
-                elif hidden := next(filter(self._hidden.__contains__, lineage(path)), None):
-                    self.held[path] = hidden
                 else:
-                    self._look_for(path)
-                    volume = self.inventory.stamp(path).volume
-                    if path in self.missing and is_under(volume, scope) and self._is_unplugged(volume):
-                        del self.missing[path]
-                        self.held[path] = volume
+                    self.account_for(path, scope)
+
+    def _unaccounted(self) -> list[str]:
+        if len(self.settled) == len(self.inventory.paths):
+            return []
+        others = filterfalse(self.settled.__contains__, self.inventory.paths)
+        return [
+            path for path in others if not (path in self.found or path in self.missing or path in self.held)
+        ]
 
     def _look_for(self, path: str) -> None:
         """A walk passes over unusual names, so look before calling a file gone."""
@@ -197,7 +209,7 @@ class Survey:
             self.held[path] = path
             self.failures[path] = f"{error.strerror}; check that it can be read"
         else:
-            file = FileEntry.of(path, status)
+            file = file_entry(path, status)
             # One that a walk met under a new name has moved, even if a link, or a disk that ignores case,
             # keeps its old name alive.
             if not stat.S_ISREG(status.st_mode) or (file.inode and file.state in self._new_states):

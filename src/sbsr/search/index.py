@@ -129,8 +129,8 @@ class Index(IndexReader):
             for id in sorted(wanted.ids or ()):
                 catalogue.position(id)
             left = catalogue.live.copy()
-            positions = wanted.mask(catalogue).nonzero()[0].tolist()
-            chosen = {at: model for at in positions if (model := catalogue.model(at)).missing or not missing}
+            models = ((at, catalogue.model(at)) for at in wanted.mask(catalogue).nonzero()[0].tolist())
+            chosen = {at: model for at, model in models if not missing or model.missing}
             left[list(chosen)] = False
             remove(writer, [model.id for model in chosen.values()])
             if ids is None:
@@ -197,7 +197,7 @@ class Index(IndexReader):
             raise UsageError(f"cancel is {cancel!r}; give a threading.Event")
 
         def cancelled() -> bool:
-            return self._closing or (cancel is not None and cancel.is_set())
+            return self._closing or (cancel is not None and bool(cancel.is_set()))
 
         turn = self._changing
         while not turn.acquire(timeout=POLL_SECONDS):

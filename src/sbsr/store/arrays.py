@@ -95,7 +95,7 @@ class ArrayFile:
                 if size != ref.size or not size:
                     raise damaged(self.path, f"it has {size} bytes, not {ref.size}")
                 self.mapping = MappedFile(file.fileno(), size)
-            content = np.frombuffer(self.mapping, np.uint8)
+            content = np.frombuffer(memoryview(self.mapping), np.uint8)
             body, header = content[: -ref.header_size], content[-ref.header_size :].tobytes()
             if checksum(header) != ref.header_checksum:
                 raise damaged(self.path, "its header fails its checksum")

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ CELL_TYPES: dict[str, set[type]] = {
 }
 OPTIONAL_FIELDS = ("depth", "tags")
 """A file leaves one of these out if no row has it."""
+NULL = b"null,"
 VALUES, KNOWN = "column.", "known."
 """Before a numeric column's name: its values, and which rows have one."""
 STATES = "states"
@@ -61,25 +63,36 @@ class Blobs:
         if layout != ("|u1", 1, "<i8", (rows + 1,)):
             raise damaged(file.path, f"array {name!r} does not fit its {rows} rows")
 
+    def split(self) -> list[bytes]:
+        content = self.content.tobytes()
+        return [content[start:stop] for start, stop in pairwise(self._bounds.tolist())]
+
     def __getitem__(self, row: int) -> bytes:
-        return self.content[self._bounds[row] : self._bounds[row + 1]].tobytes()
+        return self.content[self._bounds.item(row) : self._bounds.item(row + 1)].tobytes()
 
 
-def pack_records(records: Sequence[Record], live: NDArray[np.bool_]) -> dict[str, NDArray[Any]]:
+def pack_records(records: Sequence[Record]) -> dict[str, NDArray[Any]]:
     """One column per field. A cell is JSON and a comma, so a cell or a whole column parses in one call."""
-    arrays: dict[str, NDArray[Any]] = {"live": live}
+    arrays: dict[str, NDArray[Any]] = {"live": np.ones(len(records), bool), STATES: _states(records)}
     for field in CELL_TYPES:
         cells = [getattr(record, field) for record in records]
         if field not in OPTIONAL_FIELDS or any(cells):
-            arrays |= pack_blobs(field, [json.dumps(cell).encode() + b"," for cell in cells])
-    arrays[STATES] = _states(records)
+            arrays |= pack_blobs(field, list(map(_encode, cells)))
     for row, record in enumerate(records):
-        for name, value in record.columns.items():
-            if VALUES + name not in arrays:
-                arrays[VALUES + name] = np.zeros((len(records), *value.shape), value.dtype)
-                arrays[KNOWN + name] = np.zeros(len(records), bool)
-            arrays[VALUES + name][row], arrays[KNOWN + name][row] = value, True
+        _put_columns(arrays, row, record.columns)
     return arrays
+
+
+def _encode(cell: object) -> bytes:
+    return json.dumps(cell).encode() + b","
+
+
+def _put_columns(arrays: dict[str, NDArray[Any]], row: int, columns: Arrays) -> None:
+    for name, value in columns.items():
+        if VALUES + name not in arrays:
+            arrays[VALUES + name] = np.zeros((len(arrays["live"]), *value.shape), value.dtype)
+            arrays[KNOWN + name] = np.zeros(len(arrays["live"]), bool)
+        arrays[VALUES + name][row], arrays[KNOWN + name][row] = value, True
 
 
 class Column(NamedTuple):
@@ -155,9 +168,7 @@ class Records:
         return states
 
     def record(self, row: int) -> Record:
-        text = b"".join(
-            self._columns[name][row] if name in self._columns else b"null," for name in CELL_TYPES
-        )
+        text = b"".join(self._columns[name][row] if name in self._columns else NULL for name in CELL_TYPES)
         cells = self._parse(text, len(CELL_TYPES))
         if not all(type(cell) in types for cell, types in zip(cells, CELL_TYPES.values(), strict=True)):
             raise damaged(self.file.path, f"row {row} is not a record")
@@ -169,6 +180,32 @@ class Records:
         columns = list(map(self.column, CELL_TYPES))
         with parsing(self.file.path):
             return list(map(self._record, range(self.rows), *columns))
+
+    def edited(self, edits: Mapping[int, Record | None]) -> dict[str, NDArray[Any]]:
+        """As `pack_records`, with these rows changed or removed. The others are copied without decoding."""
+        rows, records = list(edits), [record or Record("") for record in edits.values()]
+        arrays: dict[str, NDArray[Any]] = {"live": self.live.copy(), STATES: self.states().copy()}
+        arrays["live"][rows] = [record is not None for record in edits.values()]
+        arrays[STATES][rows] = _states(records)
+        for field in CELL_TYPES:
+            changed = [getattr(record, field) for record in records]
+            if field in self._columns or any(changed):
+                cells = self._columns[field].split() if field in self._columns else [NULL] * self.rows
+                for row, cell in zip(rows, changed, strict=True):
+                    cells[row] = _encode(cell)
+                arrays |= pack_blobs(field, cells)
+        fresh = {
+            row: record.columns
+            for row, record in zip(rows, records, strict=True)
+            if not (isinstance(record.columns, _Row) and record.columns.place == (self, row))
+        }
+        for name in self.numeric_names:
+            if column := self.numeric(name):
+                arrays[VALUES + name], arrays[KNOWN + name] = column.values.copy(), column.known.copy()
+                arrays[KNOWN + name][list(fresh)] = False
+        for row, columns in fresh.items():
+            _put_columns(arrays, row, columns)
+        return arrays
 
     @cached_property
     def row_of(self) -> dict[str, int]:
@@ -206,6 +243,10 @@ class _Row(Mapping[str, NDArray[Any]]):
 
     def __init__(self, records: Records, row: int) -> None:
         self._records, self._row = records, row
+
+    @property
+    def place(self) -> tuple[Records, int]:
+        return self._records, self._row
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         column = self._records.numeric(name)

@@ -3,7 +3,7 @@
 # Paths are strings here, as in records: pathlib is ten times slower.
 # ruff: noqa: PTH112, PTH113, PTH118, PTH120, PTH202
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import compress
@@ -53,16 +53,22 @@ class Relocation:
         if self._old == self._new or Path(root.path).drive != Path(self._old).drive:
             return root
         path = self._carried(root.path)
-        votes = [
-            self._has_moved(branch)
-            for branch, files in self._files.items()
-            for file, _, _ in files
-            if is_under(file, root.path)
-        ]
-        if not (2 * sum(votes) > len(votes) if votes else os.path.isdir(path) > os.path.isdir(root.path)):
+        files, moved = self._votes[root.path]
+        if not (2 * moved > files if files else os.path.isdir(path) > os.path.isdir(root.path)):
             return root
         links = (self._carried(link) for link in root.links if Path(link).drive == Path(self._old).drive)
         return root._replace(path=path, links=tuple(link for link in links if os.path.realpath(link) == path))
+
+    @cached_property
+    def _votes(self) -> defaultdict[str, list[int]]:
+        """For every folder, how many files lie under it, and how many of those have moved."""
+        votes = defaultdict[str, list[int]](lambda: [0, 0])
+        for branch, files in self._files.items():
+            for folder, count in Counter(os.path.dirname(file[0]) for file in files).items():
+                for above in (folder, *map(str, Path(folder).parents)):
+                    votes[above][0] += count
+                    votes[above][1] += count * self._has_moved(branch)
+        return votes
 
     @cached_property
     def _files(self) -> dict[str, list[tuple[str, Records, int]]]:

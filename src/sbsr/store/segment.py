@@ -95,8 +95,8 @@ def find(segments: Sequence[Segment], id: str) -> tuple[int, int] | None:
     return None
 
 
-def write_records(folder: Path, records: Sequence[Record], live: NDArray[np.bool_]) -> FileRef:
-    return write_arrays(new_file(folder, "records"), pack_records(records, live))
+def write_records(folder: Path, arrays: Arrays) -> FileRef:
+    return write_arrays(new_file(folder, "records"), arrays)
 
 
 def write_segment(folder: Path, method: Codec, models: Sequence[tuple[Record, Entry]]) -> SegmentRef:
@@ -109,4 +109,4 @@ def write_segment(folder: Path, method: Codec, models: Sequence[tuple[Record, En
     if (counts != 1).any():
         arrays[COUNTS] = counts
     file = write_arrays(new_file(folder, "segment"), arrays)
-    return SegmentRef(file, write_records(folder, records, np.ones(len(records), bool)))
+    return SegmentRef(file, write_records(folder, pack_records(records)))

@@ -187,12 +187,10 @@ class Writer(Generic[C]):
         """The segment with a new records file, or None if no model is left in it."""
         if not edits:
             return segment.ref
-        records, live = segment.records.decode(), segment.records.live.copy()
-        for row, record in edits.items():
-            records[row], live[row] = record or Record(""), record is not None
-        if not live.any():
+        arrays = segment.records.edited(edits)
+        if not arrays["live"].any():
             return None
-        return segment.ref._replace(records=write_records(self.snapshot.folder, records, live))
+        return segment.ref._replace(records=write_records(self.snapshot.folder, arrays))
 
     def _merge(self, last: bool) -> None:
         refs = self.snapshot.manifest.segments

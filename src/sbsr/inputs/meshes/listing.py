@@ -32,14 +32,15 @@ class FileEntry(NamedTuple):
     ctime_ns: int = 0
     inode: int = 0
 
-    @classmethod
-    def of(cls, path: str, status: os.stat_result) -> "FileEntry":
-        # The 63 bits fit an int64 column. Overlay and network disks set the highest.
-        return cls(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino & 2**63 - 1)
-
     @property
     def state(self) -> tuple[int, int, int, int]:
         return self[1:]
+
+
+def file_entry(path: str, status: os.stat_result) -> FileEntry:
+    # The inode's low 63 bits fit an int64 column. FileEntry's own constructor would add a tenth to a walk.
+    fields = path, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino & 2**63 - 1
+    return tuple.__new__(FileEntry, fields)
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,21 +117,22 @@ def walk(
             continue
         for entry in entries:
             check()
-            if is_litter(entry.name):
+            name, path = entry.name, entry.path
+            if name[0] in "._" and is_litter(name):
                 continue
             try:
-                if entry.is_symlink():
-                    if not rule or not rule(entry.path, entry.is_dir() or not os.path.exists(entry)):  # noqa: PTH110
-                        pending.append(entry.path)
-                elif entry.is_dir():
-                    if not rule or not rule(entry.path, True):
-                        pending.appendleft(entry.path)
+                if entry.is_file(follow_symlinks=False):
+                    _, dot, suffix = name.rpartition(".")
+                    if dot and suffix.lower() in wanted and not (rule and rule(path, False)):
+                        listing.files.append(file_entry(path, _status(entry)))
+                elif rule and rule(path, entry.is_dir() or not os.path.exists(path)):  # noqa: PTH110
+                    continue
+                elif entry.is_dir(follow_symlinks=False):
+                    pending.appendleft(path)
                 else:
-                    _, dot, suffix = entry.name.rpartition(".")
-                    if dot and suffix.lower() in wanted and not (rule and rule(entry.path, False)):
-                        _note_file(listing, entry.path, _status(entry))
+                    pending.append(path)
             except OSError as error:
-                _note_error(listing, entry.path, error)
+                _note_error(listing, path, error)
     listing.files.sort(key=attrgetter("path"))
     listing.unreadable.sort(key=attrgetter("path"))
     return listing
@@ -144,7 +146,7 @@ _status: Callable[[os.DirEntry[str]], os.stat_result] = (
 
 def _note_file(listing: Listing, path: str, status: os.stat_result) -> None:
     if stat.S_ISREG(status.st_mode):
-        listing.files.append(FileEntry.of(path, status))
+        listing.files.append(file_entry(path, status))
     else:
         listing.unreadable.append(Unreadable(path, "Not a regular file"))
 
