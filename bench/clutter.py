@@ -22,8 +22,13 @@ from bench import clutter_styles as styles
 from sbsr import Index
 from sbsr.evaluation import read_classes
 from sbsr.evaluation.classes import model_key
+from sbsr.indexing.analysis import analyse
 from sbsr.inputs.meshes import Geometry, read_geometry
+from sbsr.methods import build_method
 from sbsr.methods.fast import Fast
+from sbsr.store.records import Record
+from sbsr.store.segment import Entry
+from sbsr.store.writer import writing
 from sbsr.subject import subjects
 
 MODELS, OTHERS = 108, 300
@@ -91,7 +96,9 @@ class Benchmark:
         first = finds_first(index, files)
         print(
             f"{kind:15} {len(files)} models  found first {first.mean():.2f}",
-            f" finds the clean one {finds_first(clean_index, copies).mean():.2f}",
+            f" finds the clean one {finds_first(clean_index, copies).mean():.2f}"
+            if "supports" in kind
+            else "",
             f" sketches keep {self.top_20(index, files) / clean_rate:.2f}  right size {np.mean(sized):.2f} ",
             *(f"{style.__name__} {first[np.equal(chosen, style)].mean():.2f}" for style in self.styles[kind]),
             flush=True,
@@ -107,28 +114,52 @@ def timed(function, *arguments):
     return function(*arguments), time.process_time() - start
 
 
-def clean_cost(data):
-    """CPU time in `subjects` and for further hypotheses, against reading a model and describing it once."""
-    method = Fast()
+def clean_cost(data, work):
+    """CPU time in `subjects` and for further hypotheses, against the rest of indexing a model."""
+    method = Fast.shipped()
+    analyse(method, Geometry(*styles.ball(1, 0)))
     for name, pattern in COLLECTIONS.items():
         files = sorted(data.glob(pattern))
-        files = files[:: len(files) // 1300 + 1]
-        plain, added, further, changed = [], 0, 0, 0
-        for number, file in enumerate(files):
+        files = files[:: len(files) // 600 + 1] if name == "kits" else files
+        total, finding, further, changed, entries, wholes = 0, 0, 0, 0, {}, {}
+        for file in files:
             geometry, reading = timed(read_geometry, file)
             hypotheses, seconds = timed(subjects, geometry)
-            added += seconds
+            analysis, analysing = timed(analyse, method, geometry)
+            total, finding = total + reading + analysing, finding + seconds
             further += sum(timed(method.describe, other)[1] for other in hypotheses[1:])
             changed += hypotheses[0] is not geometry
-            if number % 5 == 0:
-                plain.append(reading + timed(method.describe, geometry)[1])
-        total = np.mean(plain[1:]) * len(files)
+            entries[file.stem] = wholes[file.stem] = analysis.entry
+            if hypotheses != [geometry]:
+                signature, thumbnail = method.describe(geometry)
+                wholes[file.stem] = Entry((signature,), thumbnail)
+        rest = total - finding - further
         print(
-            f"{name:9} {len(files)} models, {1e3 * total / len(files):.0f} ms each:",
-            f"subjects +{added / total:.1%},",
-            f"further hypotheses +{further / total:.1%}, the first differs for {changed / len(files):.1%}",
+            f"{name:9} {len(files)} models, {1e3 * rest / len(files):.0f} ms each:",
+            f"subjects +{finding / rest:.1%}, further hypotheses +{further / rest:.1%},",
+            f"the first differs for {changed / len(files):.1%}",
             flush=True,
         )
+        if name == "SHREC'13":
+            print(
+                "  NN of whole files",
+                *(sketch_nn(data, work, each) for each in (wholes, entries)),
+                "of subjects",
+            )
+
+
+def sketch_nn(data, work, entries):
+    path, classes = work / "clean.sbsr", read_classes(data / "psb/shrec13.cla")
+    shutil.rmtree(path, ignore_errors=True)
+    index = Index.create(path)
+    with writing(path, build_method) as writer:
+        for name, entry in entries.items():
+            writer.put(Record(name), entry)
+    index.refresh()
+    sketches = sorted(data.glob("sketches/validation/*/*.png"))
+    firsts = (index.search(sketch, k=1)[0].id for sketch in sketches)
+    found = [classes[model_key(id)] for id in firsts]
+    return f"{np.mean(np.equal(found, [sketch.parent.name for sketch in sketches])):.4f}"
 
 
 def large_cost():
@@ -155,6 +186,6 @@ if __name__ == "__main__":
         for kind in kinds:
             benchmark.measure(kind)
     if "clean" in parts:
-        clean_cost(data)
+        clean_cost(data, arguments.work)
     if "large" in parts:
         large_cost()

@@ -170,7 +170,8 @@ class _Layer:
             holes = self.within & (cuts.areas * cuts.areas[outline] < 0) & (self.boxes < 0.3 * box)
             if holes.any() or (not is_round and margin < 0.01) or (covered > 0.7 and not thin):
                 return None
-        if not usual and margin < 0.04 and not (is_round and self.is_separate):
+        least_margin = 0.04 if self.up[1:].min() > -PARALLEL else 0.15  # Table tops overhang their frames.
+        if not usual and margin < least_margin and not (is_round and self.is_separate):
             return None
         if covered < 0.25 and self._has_one_stem():
             return Verdict.POSSIBLE if usual else None

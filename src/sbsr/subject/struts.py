@@ -81,7 +81,7 @@ def _has_struts(scene: Scene, up: Doubles, low: float, high: float) -> bool:
     if len(widths) < needed / 2:
         return False
     differences = np.abs(cuts.widths / widths[len(widths) // 2] - 1)
-    alike = struts & (differences < 0.25)
+    alike = struts & (differences < (0.25 if is_z else 0.1))
     # Braces merge with most pillars at some heights, but then the others are still just alike.
     congruent = np.sum(alike & (differences < 0.01) & (cuts.spans < 1.5 * cuts.widths))
     least_share = 0.15 if congruent >= 16 else 0.3 if is_z else 0.45
