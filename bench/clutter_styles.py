@@ -100,12 +100,11 @@ def is_watertight(mesh):
     import manifold3d
 
     try:
-        parts = [trimesh.Trimesh(*mesh_of(part), process=False) for part in solid(mesh).decompose()]
+        parts = solid(mesh).decompose()
     except manifold3d.ManifoldError:
         return False
-    size = np.ptp(mesh.vertices, axis=0).max()
-    flat = sum(part.area for part in parts if part.volume < 5e-4 * size * part.area)
-    return flat < 0.02 * sum(part.area for part in parts)
+    volumes, areas = np.array([(part.volume(), part.surface_area()) for part in parts]).reshape(-1, 2).T
+    return areas @ (volumes < 5e-4 * np.ptp(mesh.vertices, axis=0).max() * areas) < 0.02 * areas.sum()
 
 
 def mesh_of(manifold):

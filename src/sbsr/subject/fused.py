@@ -50,7 +50,7 @@ class _Surface:
     def walls(self) -> Mask:
         """The plumb sides that stand on the bed. One that runs into the model shares its contours there."""
         sides = self.patches(self.plumb)
-        standing = np.bincount(sides, self.plumb & (self.bottoms < self.struts.floor)) > 0
+        standing = np.bincount(sides, self.plumb & (self.bottoms < self.struts.ground)) > 0
         thin = np.bincount(sides, self.thin_crossings) > 0.15 * np.bincount(sides, self.crossings)
         # A model that is lifted or tilted has no such side of its own, and so nothing plumb elsewhere.
         areas = np.bincount(sides, self.areas * self.plumb)
@@ -66,7 +66,7 @@ class _Surface:
         thin = self.thin_crossings > 0.5 * self.crossings
         cut_areas = np.bincount(patches, self.areas * is_cut)
         shares = cut_areas / cut_areas.sum()
-        rooted = np.bincount(patches, thin & (self.bottoms < struts.floor + struts.step)) > 0
+        rooted = np.bincount(patches, thin & (self.bottoms < struts.ground)) > 0
         mostly = (
             np.bincount(patches, self.areas * thin) > np.where(rooted & (shares < 0.05), 0.3, 0.6) * cut_areas
         )
@@ -101,7 +101,7 @@ class _Surface:
             np.bincount(patches, self.areas) < _JOINT * struts.width**2
         )
         is_rod = (roundness > 0.55) | (girths == 0)  # A blade or a wing is as thin, but flat.
-        reached = (np.bincount(patches, candidates) > 0) & (bottoms < struts.floor)
+        reached = (np.bincount(patches, candidates) > 0) & (bottoms < struts.ground)
         limits = np.where(is_joint | (girths == 0), 4 * struts.width, girths) * reached
         for _ in range(MAX_JOINTS):
             fresh = (
@@ -136,7 +136,7 @@ class _Surface:
         """The small pieces that removing the supports cuts loose: joints, feet and the tops of walls."""
         pieces = self._joined(~found[self.first] & ~found[self.second])
         areas = np.bincount(pieces, self.areas * ~found)
-        grounded = np.bincount(pieces, self.bottoms < self.struts.floor) > 0
+        grounded = np.bincount(pieces, self.bottoms < self.struts.ground) > 0
         plumb = np.bincount(pieces, self.areas * self.plumb) > 0.6 * areas
         faces: Mask = (
             (areas < 0.02 * areas.sum()) & (grounded | plumb | (areas < _JOINT * self.struts.width**2))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sbsr.subject.scene import Mask, Scene, frame_of
-from sbsr.subject.struts import MAX_JOINTS, Struts
+from sbsr.subject.struts import MAX_JOINTS, ROOT_LEVELS, Struts
 
 _CELLS = 96
 """The most cells along a side of the grid in which pieces are found to touch."""
@@ -18,9 +18,12 @@ def loose_supports(scene: Scene, struts: Struts, among: Mask) -> Mask:
     thin = ((thin_cut > 0.75 * cut) | rods) & among
     kinds = np.unique(scene.face_counts, return_inverse=True)[1]
     members = np.bincount(kinds, thin)
-    grounded = thin & (struts.bottoms < struts.floor + struts.step) & (thin_cut > 0.5 * cut)
-    rafts = struts.tops < struts.floor + struts.step * struts.is_lifted
-    chosen: Mask = rafts | (grounded & ((members[kinds] >= 3) | struts.is_lifted))
+    grounded = thin & (struts.bottoms < struts.ground) & (thin_cut > 0.5 * cut)
+    rafts = struts.tops < (struts.ground if struts.is_lifted else struts.floor)
+    # A model on the bed has thin legs too, but they are seldom plumb and just as wide as its supports.
+    typical = struts.roots & (np.abs(cuts.widths / struts.width - 1) < 0.25) & (cuts.slopes < 0.25)
+    is_typical = np.bincount(cuts.shells, typical, count) >= ROOT_LEVELS / 2
+    chosen: Mask = rafts | (grounded & ((members[kinds] >= 3) | struts.is_lifted | is_typical))
     repeated = thin & (members[kinds] >= max(3, 0.1 * cuts.per_level(struts.roots).max()))
 
     contacts = _Contacts(scene, struts)

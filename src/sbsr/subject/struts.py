@@ -81,7 +81,7 @@ def _has_struts(scene: Scene, up: Doubles, low: float, high: float) -> bool:
     if len(widths) < needed / 2:
         return False
     differences = np.abs(cuts.widths / widths[len(widths) // 2] - 1)
-    alike = struts & (differences < (0.25 if is_z else 0.1))
+    alike = struts & (differences < (0.25 if scene.is_usual(up) else 0.1))
     # Braces merge with most pillars at some heights, but then the others are still just alike.
     congruent = np.sum(alike & (differences < 0.01) & (cuts.spans < 1.5 * cuts.widths))
     least_share = 0.15 if congruent >= 16 else 0.3 if is_z else 0.45
@@ -114,6 +114,8 @@ class Struts:
         """Whether the model is clear of the bed."""
         self.roots = upright & (cuts.levels >= self.level) & (cuts.levels < self.level + ROOT_LEVELS)
         self.width = max(self.width, _typical(cuts.widths[self.roots]))
+        self.ground = self.floor + max(self.step, 0.6 * self.width)
+        """What reaches below this stands on the bed or the raft. The end of a leaning trunk dips lower."""
         slender = (cuts.spans < 6 * self.width) | (cuts.slopes < 0.05)
         self.thin: Mask = cuts.closed & slender & (cuts.widths < 1.6 * self.width)
         self.roots &= self.thin

@@ -39,7 +39,7 @@ def _forests(scene: Scene, struts: Struts) -> Mask:
     cuts, count = struts.cuts, len(scene.all)
     low = struts.thin & (cuts.levels >= struts.level) & (cuts.levels < struts.level + ROOT_LEVELS)
     roots, lengths = (np.bincount(cuts.shells, weights, count) for weights in (low, low * cuts.perimeters))
-    grounded = (struts.bottoms < struts.floor) & (roots > 0)
+    grounded = (struts.bottoms < struts.ground) & (roots > 0)
     _, kinds, members = np.unique(scene.face_counts, return_inverse=True, return_counts=True)
     unique = grounded & ((members[kinds] < 3) | (scene.face_counts > _MAX_PIECE))
     # Among pieces that are all alike, a shell unlike them is the model on its own thin legs.
@@ -64,11 +64,13 @@ def _as_listed(scene: Scene, struts: Struts, faces: Mask) -> Mask:
     best = np.abs(leads).argmax()
     listed = np.empty(count, bool)
     listed[order] = (np.arange(count) <= best) == (leads[best] > 0)
-    rooted = found & (struts.bottoms < struts.floor + struts.step)
+    rooted = found & (struts.bottoms < struts.ground)
     missed = rooted & ~listed
     keeps_roots = missed.sum() > 0.05 * rooted.sum() or removed @ missed > 0.2 * removed.sum()
     loses_model = kept @ listed > 0.5 * kept.sum() or (kept * listed).max() > 0.1 * kept.sum()
-    return faces if abs(leads[best]) < 0.5 or keeps_roots or loses_model else listed[scene.labels]
+    if abs(leads[best]) < 0.5 or keeps_roots or loses_model:
+        return faces
+    return np.where(missed[scene.labels], faces, listed[scene.labels])
 
 
 def _doubts(scene: Scene, struts: Struts, faces: Mask) -> float:
