@@ -1,15 +1,18 @@
 """What `outcomes` hands to a scan: whose fault a failure is, archives in parts, progress and cancelling."""
 
+import gc
 import os
+import shutil
 import signal
 import sys
 import threading
+import weakref
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sbsr import DependencyError, Error
+from sbsr import DependencyError, Error, Index
 from sbsr.indexing import describing, scheduling, workers
 from sbsr.indexing.analysis import Analysis
 from sbsr.indexing.describing import Job, Transient
@@ -160,3 +163,16 @@ def test_an_error_that_cannot_be_unpickled_still_arrives():
     code = "class Odd(Exception): pass\nraise Odd('what happened')"
     with pytest.raises(RuntimeError, match="Odd: what happened"):
         workers.call(exec, code, {})
+
+
+def test_closing_after_a_scan_lets_go_of_the_files(index, models, tmp_path):
+    """Windows cannot delete or move them until then, so it must not wait for the garbage collector."""
+    gc.disable()
+    try:
+        with Index.create(tmp_path / "other", "toy") as other:
+            other.add(toy.write_boxes(models, [1]))
+            method = weakref.ref(other._catalogue.method)
+        assert method() is None
+        shutil.rmtree(other.path)
+    finally:
+        gc.enable()

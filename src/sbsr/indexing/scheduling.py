@@ -88,6 +88,10 @@ class _Schedule:
             future.cancel()
         self._scope.cancel()
         self._own.shutdown(wait=False, cancel_futures=True)
+        # Futures refer back to this. The cycle would keep the index's files mapped, and so locked on Windows.
+        self._submitted.clear()
+        self._listing = None
+        del self._method
 
     def counts(self) -> tuple[int, int]:
         while self._ended:
