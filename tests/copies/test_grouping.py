@@ -67,3 +67,9 @@ def test_lookalikes_each_find_their_own_copy_in_linear_work():
     groups = grouped(labels + [moved(label, rng) for label in labels], compared=compared)
     assert groups == {model: {model + 30: "same"} for model in range(30)}
     assert len(compared) < 6 * 60
+
+
+def test_a_family_at_other_sizes_does_not_part_a_remeshed_pair():
+    models = [geometry(plate(2 + step / 100, 24 + 8 * (step % 2)).scale([step + 2] * 3)) for step in range(6)]
+    models += [geometry(plate(2.06, segments)) for segments in (24, 32)]
+    assert grouped(models)[6][7] == "same"

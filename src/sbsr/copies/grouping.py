@@ -67,17 +67,23 @@ def _equal_surfaces(keys: Keys, compare: Compare) -> Groups:
 
 
 def _join_copies(groups: Groups, pairs: list[Pair], relations: _Relations) -> None:
-    """Join each group to the largest that copies link it to, if all its members are copies of that first."""
+    """Join the groups that are one shape in two meshes.
 
-    def rank(model: int) -> tuple[int, int]:
-        return -len(groups[model]), model
+    Those of equal size go first. In a family of like parts, links at other sizes could lead them apart.
+    """
+    found = relations((b, a) if len(groups[b]) > len(groups[a]) else (a, b) for a, b in pairs)
+    scales = {pair: relation.scale for pair, relation in found.items() if _is_copy(relation)}
+    _join_linked(groups, [pair for pair in scales if scales[pair] == 1], relations)
+    _join_linked(groups, [(a, b) for a, b in scales if a in groups and b in groups], relations)
 
-    found = relations((min(pair, key=rank), max(pair, key=rank)) for pair in pairs)
-    links = np.array([pair for pair in found if _is_copy(found[pair])], np.intp).reshape(-1, 2)
+
+def _join_linked(groups: Groups, pairs: list[Pair], relations: _Relations) -> None:
+    """Join each group to the largest that it is linked to, if all its members are copies of that first."""
+    links = np.array(pairs, np.intp).reshape(-1, 2)
     graph = coo_array((np.ones(len(links)), links.T), (max(groups) + 1,) * 2)
     _, labels = connected_components(graph, directed=False)
     firsts: dict[int, int] = {}
-    linked = sorted(set(links.ravel().tolist()), key=rank)
+    linked = sorted(set(links.ravel().tolist()), key=lambda model: (-len(groups[model]), model))
     joins = [
         (first, model) for model in linked if (first := firsts.setdefault(labels[model], model)) != model
     ]
