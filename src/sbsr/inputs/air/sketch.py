@@ -98,7 +98,7 @@ def _checked(points: Points) -> Points:
         raise SketchError(f"the sketch has over {MAX_POINTS:,} points; thin them out")
     if not (np.abs(points) < MAX_COORDINATE).all():
         raise SketchError(f"a coordinate is not a number below {MAX_COORDINATE:g}; remove that point")
-    if not len(points) or np.ptp(points, axis=0).max() < 1 / MAX_COORDINATE:
+    if not len(points) or np.ptp(points.T.copy(), axis=1).max() < 1 / MAX_COORDINATE:
         raise SketchError("the sketch is blank or a single dot; draw something first")
     points.flags.writeable = False
     return points

@@ -38,9 +38,8 @@ class Upright(NamedTuple):
 
 def stand_up(sketch: Sketch3D, encoder: Encoder) -> Upright:
     """The sketch's views under the likelier up axis, which is their `up`."""
-    choices = []
-    for up in "yz":
-        views = StrokeViews(sketch, up)
+    choices, drawn = [], StrokeViews(sketch)
+    for views in (drawn, drawn.with_up("z")):
         drawings, shares = views.query_drawings()
         choices.append(Upright(views, list(map(encoder.encode_once, drawings)), shares))
     y, z = choices
@@ -51,7 +50,7 @@ def _log_odds(choice: Upright, encoder: Encoder) -> float:
     views, encodings, shares = choice
     seen = UPRIGHT * encoder.upright_odds(encodings) + RECOGNISED * encoder.pooling_weights(encodings)
     points = views.samples
-    sides = np.ptp(points, axis=0)
+    sides = np.ptp(points.T.copy(), axis=1)
     ground = points[points[:, 1] < points[:, 1].min() + GROUND]
     standing = min(_plan_area(ground) / (_plan_area(points) + 1e-3), 2) ** 0.5
     lying = max(1 - sides[1] / FLAT, 0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 Cameras = NDArray[np.float64]
 UPRIGHT = {"y": np.eye(3), "z": np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])}
 """The rotations that bring each possible up axis to y."""
+HEADINGS = orbit(np.arange(0, 90, 3), 0)
 SAMPLES = 2000
 SHORTEST_STROKE = 0.04
 """Strokes shorter than this share of a 3D sketch are slips, unless they make up much of it."""
@@ -33,8 +35,8 @@ class StrokeViews:
 
     scanned = False
 
-    def __init__(self, sketch: Sketch3D, up: str = "y") -> None:
-        self._sketch, self.up = sketch, up
+    def __init__(self, sketch: Sketch3D) -> None:
+        self._sketch = sketch
         longest = float(np.ptp(sketch.points.T.copy(), axis=1).max())
         even = sketch.resampled(longest / PROJECTED)
         sizes = np.array([len(stroke) for stroke in even.strokes] or [len(even.points)])
@@ -42,10 +44,19 @@ class StrokeViews:
         points = even.points[drawn] if drawn.mean() > 0.8 else even.points
         self._points = ((points - points[0]) / longest).astype(np.float32, order="F")
         self._some = self._points[:: 1 + len(points) // 500]
-        headings = orbit(np.arange(0, 90, 3), 0) @ UPRIGHT[up]
-        width, depth = np.ptp(headings[:, ::2] @ self._some.T, axis=2).T
-        self.frame = headings[np.argmin(width * depth)]
         self.spreads = spreads(self._some)
+        self.up, self.frame = "y", self._frame("y")
+
+    def with_up(self, up: str) -> StrokeViews:
+        views = copy(self)
+        views.up, views.frame = up, self._frame(up)
+        return views
+
+    def _frame(self, up: str) -> Cameras:
+        headings = HEADINGS @ UPRIGHT[up]
+        width, depth = np.ptp(headings[:, ::2] @ self._some.T, axis=2).T
+        frame: Cameras = headings[np.argmin(width * depth)]
+        return frame
 
     @property
     def proportions(self) -> NDArray[np.float32]:
