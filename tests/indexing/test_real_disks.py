@@ -4,6 +4,7 @@ import importlib
 import os
 import shutil
 import sys
+import zipfile
 
 import pytest
 
@@ -261,6 +262,34 @@ def test_a_failure_that_may_pass_is_tried_again(index, models, monkeypatch):
         patch.setattr(describing, "read_models", lambda path: (path / "no").read_bytes())
         assert index.sync().failures
     assert index.sync() == Report(added=1)
+
+
+def test_an_inner_archive_is_tried_again_without_the_rest(index, models, tmp_path, described, monkeypatch):
+    toy.write_zip(models / "kit.zip", {"a.off": 1})
+    toy.write_zip(tmp_path / "inner.zip", {"b.off": 2, "c.off": 3})
+    with zipfile.ZipFile(models / "kit.zip", "a") as archive:
+        archive.write(tmp_path / "inner.zip", "inner.zip")
+    read_part = describing.read_part
+
+    def refuse(path, names):
+        return [("inner.zip", OSError(5, "I/O error"))] if "inner.zip" in names else read_part(path, names)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(describing, "read_part", refuse)
+        assert index.sync(models).failures == index.sync().failures != ()
+    assert index.sync() == Report(added=2, unchanged=1) and described == [1, 2, 3]
+    assert index.sync() == Report(unchanged=3)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its ctime is the time of creation")
+def test_an_offloaded_file_is_not_read_for_a_new_ctime(index, models, monkeypatch):
+    index.sync(toy.write_boxes(models, [1]))
+    toy.until(
+        lambda: (models / "1.off").chmod(0o600) or (s := (models / "1.off").stat()).st_ctime > s.st_mtime
+    )
+    monkeypatch.setattr(os.stat_result, "st_flags", fingerprints.DATALESS, raising=False)
+    monkeypatch.setattr(fingerprints, "digest_of", None)
+    assert index.sync() == Report(unchanged=1)
 
 
 def test_copies_are_described_once(index, models, described):

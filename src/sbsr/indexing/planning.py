@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from sbsr.indexing.fingerprints import is_offloaded, looks_unchanged, take_stamp
@@ -24,6 +24,11 @@ from sbsr.store.stamps import REST, WHOLE, Stamp
 def model_id(name: str, member: str | None) -> str:
     """An id that can always be printed: bytes of a file's name that are not UTF-8 are escaped."""
     return (name if member is None else f"{name}/{member}").encode(errors="backslashreplace").decode()
+
+
+def member_starts(member: str) -> Iterator[str]:
+    """For a/b/c these are a, a/b and a/b/c. One of them is the archive's file that it came from."""
+    return accumulate(member.split("/"), "{}/{}".format)
 
 
 class Planner:
@@ -57,73 +62,74 @@ class Planner:
             self.log.forget(file.path)
 
     def _plan_indexed(self, found: Found, names: tuple[str, ...]) -> None:
-        file, inventory = found.file, self.inventory
-        depth = found.depth or (1 if file.path in self._moved else inventory.records(file.path)[0].depth)
-        found = found._replace(depth=depth)
-        own = self._label(file.path, depth, names)
+        file, inventory, moved = found.file, self.inventory, found.file.path in self._moved
+        found = found._replace(depth=found.depth or (1 if moved else inventory.records(file.path)[0].depth))
+        own = self._label(file.path, found.depth, names)
         members = {record.member for record in inventory.records(file.path)}
-        unnamed = tuple(
-            name for name in names if not {model_id(name, each) for each in members} <= own.keys()
-        )
-        problems = () if unnamed else self.log.remembered(file)
-        stamp = (
-            None if problems and not looks_unchanged(file, inventory.stamp(file.path)) else self._stamp(file)
-        )
+        new_names = tuple(name for name in names if not {model_id(name, each) for each in members} <= own)
+        problems = () if new_names else self.log.remembered(file)
+        if problems and not looks_unchanged(file, inventory.stamp(file.path)):
+            self.log.tell(file.path, problems)  # It broke, and its models are as they were before that.
+            return
+        stamp = self._stamp(file)
         records = inventory.records(file.path)
-        absent = absent_members(records)
-        current = [r for r in records if stamp and r.stamp and r.stamp.digest == stamp.digest]
-        unchanged = [r for r in current if r.id in own and (r.member or WHOLE) not in absent]
-        if file.path in self._moved:
-            self.moved += len(unchanged)
-        if any(problem.member is None for problem in problems) or (problems and not stamp):
+        current = [each for each in records if stamp and each.stamp and each.stamp.digest == stamp.digest]
+        original = described_members(inventory, file.path) if new_names else None
+        if not stamp or not current or (new_names and not original):
+            self._read(found, names)
+            return
+        if new_names:
+            self.tasks.append(Task(self._job(found), (), new_names, found.depth, stamp, original))
+        if any(problem.member is None for problem in problems):
             self.log.tell(file.path, problems)
-        elif not stamp or not current or (unnamed and not described_members(inventory, file.path)):
-            return self._read(found, names)
-        elif REST in absent:
-            done = (r.member for r in current if r.member and r.member not in absent)
-            prefixes = frozenset(
-                each for member in done for each in accumulate(member.split("/"), "{}/{}".format)
-            )
-            self._read(found, names, stamp=stamp, done=prefixes)
-        elif not self._plan_members(found, names, records, problems):
-            return self._read(found, names)
-        if unnamed and described_members(inventory, file.path):
-            original = described_members(inventory, file.path)
-            self.tasks.append(Task(self._job(found), (), unnamed, depth, stamp, original))
-        if file.path not in self._moved:
-            self.unchanged += sum(record.id not in self.retagged for record in unchanged)
-        return None
+        elif WHOLE in absent_members(records) and members != {None}:
+            self._read(found, names)
+            return
+        else:
+            self._complete(found, names, stamp, current, problems)
+        absent = absent_members(records)
+        kept = [each.id for each in current if each.id in own and (each.member or WHOLE) not in absent]
+        if moved:
+            self.moved += len(kept)
+        else:
+            self.unchanged += sum(id not in self.retagged for id in kept)
 
-    def _plan_members(
-        self, found: Found, names: tuple[str, ...], records: list[Record], problems: tuple[Problem, ...]
-    ) -> bool:
-        """For an unchanged file, plan to read what the index lacks of it. False if that is all of it."""
-        known = {problem.member for problem in problems}
-        absent = [member or None for member in sorted(absent_members(records))]
-        again = tuple(member for member in absent if member not in known)
-        single = all(record.member is None for record in records)
-        if (None in again and not single) or any(member and is_archive_name(member) for member in again):
-            return False
-        unmeasured = dict.fromkeys(record.member for record in records if not has_facts(record))
-        measure = tuple(member for member in unmeasured if member not in known and member not in again)
-        self.log.tell(found.file.path, problems)
-        if measure:
+    def _complete(
+        self,
+        found: Found,
+        names: tuple[str, ...],
+        stamp: Stamp,
+        current: list[Record],
+        problems: tuple[Problem, ...],
+    ) -> None:
+        """Plan to read what the index lacks of an unchanged file: facts, members, or an archive's rest."""
+        path, known = found.file.path, {problem.member for problem in problems}
+        absent = absent_members(self.inventory.records(path))
+        again = tuple(member or None for member in sorted(absent - known))
+        unmeasured = dict.fromkeys(record.member for record in current if not has_facts(record))
+        if measure := tuple(member for member in unmeasured if member not in known and member not in again):
             self._read(found, members=measure, facts_only=True)
+        # Asked for as a member, an archive in the archive would be one model.
+        if any(member and (member == REST or is_archive_name(member)) for member in again):
+            stored = (each.member for each in current if each.member and each.member not in absent)
+            done = (start for member in stored for start in member_starts(member))
+            self._read(found, names, stamp=stamp, done=frozenset(done))
+            return
         if again:
             self._read(found, names, members=again)
+        self.log.tell(path, problems)
         if measure or again:
-            self.remembered[found.file.path] = problems
+            self.remembered[path] = problems
         elif not problems:
-            self.log.forget(found.file.path)
-        return True
+            self.log.forget(path)
 
-    def _label(self, path: str, depth: int | None, names: tuple[str, ...]) -> dict[str, Record]:
-        """Set a file's depth and tags. Returns the models that the call is about, by id."""
-        records, own = [], {}
+    def _label(self, path: str, depth: int | None, names: tuple[str, ...]) -> set[str]:
+        """Set a file's depth and tags. Returns the ids of the models that the call is about."""
+        records, own = [], set()
         for record in self.inventory.records(path):
             record = record._replace(depth=depth)
             if not names or any(record.id == model_id(name, record.member) for name in names):
-                own[record.id] = record
+                own.add(record.id)
                 if self._tags not in (None, record.tags):
                     self.retagged.add(record.id)
                     record = record._replace(tags=self._tags or ())

@@ -11,7 +11,7 @@ from sbsr.indexing.analysis import Analysis
 from sbsr.indexing.faults import Transient
 from sbsr.indexing.inventory import absent_members
 from sbsr.indexing.jobs import Job, Outcome, Result
-from sbsr.indexing.planning import model_id
+from sbsr.indexing.planning import member_starts, model_id
 from sbsr.indexing.problems import ProblemLog, as_problem
 from sbsr.indexing.removing import remove
 from sbsr.indexing.tasks import Task
@@ -170,13 +170,14 @@ class Storer:
         if not stamp or (broken and not source.stored):
             return
         kept, absent = [], {member or WHOLE for member in causes}
+        met = {start for member in source.stored.values() if member for start in member_starts(member)}
         for record in source.old:
             resumed = task.job.done and record.stamp and record.stamp.digest == stamp.digest
             if record.id in source.stored:
                 continue
             if broken or resumed or (record.member in causes and not _holds_nothing(causes[record.member])):
                 kept.append(record.id)
-                absent |= absent_members([record]) - {REST, *source.stored.values()} if resumed else set()
+                absent |= absent_members([record] if resumed else []) - met - {REST}
             else:
                 self.delete(record.id)
         if task.job.done and task.stamp and task.stamp.digest != stamp.digest:
