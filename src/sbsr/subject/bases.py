@@ -17,6 +17,7 @@ _BRIM = 0.01
 """The same for a brim, which is a layer or two of a print."""
 _CONTACT = 0.0008
 """Heights this near, as a share of the scene's size, are one. It is less than a print's first layer."""
+_MAX_PAIRS = 1_000_000
 
 
 def bases(scene: Scene) -> Clutter | None:
@@ -28,7 +29,7 @@ def bases(scene: Scene) -> Clutter | None:
     # A base has a flat sole, if only a rim, and a top. Each is some hundredths of the surface.
     soles = (level & lowest).sum(1)
     tops = (
-        (facing > 0.8) & ~lowest & (lifts < np.minimum(0.7 * lifts.max(1), _THICKEST * scene.size)[:, None])
+        (facing > 0.8) & ~lowest & (lifts < np.minimum(0.72 * lifts.max(1), _THICKEST * scene.size)[:, None])
     )
     found = [_mat(scene)]
     for end in np.flatnonzero((soles >= 0.01 * len(points)) & (tops.sum(1) >= np.maximum(0.2 * soles, 5))):
@@ -62,12 +63,12 @@ def _mat(scene: Scene) -> Clutter | None:
 
 
 def _top_heights(scene: Scene, lifts: Doubles, tops: Mask, level: Mask) -> list[tuple[float, float]]:
-    """The least and greatest height of the lowest two flat steps, or else of one sculpted top."""
+    """The least and greatest height of the lowest few flat steps, or else of one sculpted top."""
     contact = _CONTACT * scene.size
     flats = np.sort(lifts[tops & level])
     shared = flats[3:][flats[3:] - flats[:-3] < contact].tolist()
     if shared:
-        return [(top, top) for i, top in enumerate(shared) if not i or top - shared[i - 1] > contact][:2]
+        return [(top, top) for i, top in enumerate(shared) if not i or top - shared[i - 1] > contact][:4]
     rough = np.sort(lifts[tops])
     rough = rough[rough < 2 * rough[len(rough) // 8]]
     return [(0.7 * rough[0], rough[-1])]
@@ -79,7 +80,9 @@ def _base(scene: Scene, up: Doubles, lifts: Doubles, tops: list[tuple[float, flo
     places, bottom = frame[:2] @ points.T, float(points[lifts.argmin()] @ up)
     best: tuple[_Layer, Verdict] | None = None
     previous = 0.0
-    for under, over in tops:
+    for step, (under, over) in enumerate(tops):
+        if step >= 2 and not best and len(scene.all) == 1:  # Only overlapping solids have flats within them.
+            break
         within, previous = under - 0.4 * (under - previous), over
         above = lifts > over + _CONTACT * scene.size
         upper, lower = places[:, above], places[:, ~above]
@@ -222,7 +225,18 @@ class _Layer:
         )
         return bool(0.6 * sole < top < 1.6 * sole)
 
+    def _scenery(self) -> Mask:
+        """Stones and tufts: low shells on it that are far smaller than it, and touch nothing taller."""
+        scene, width = self.scene, self.cuts.spans[self.outline]
+        low = (scene.spans(self.up)[1] < self.top + 0.07 * width) & (scene.diagonals < 0.2 * width)
+        tall = ~low & ~self.beneath
+        if scene.areas @ low > 0.3 * (scene.areas @ tall) or low.sum() * tall.sum() > _MAX_PAIRS:
+            return self.beneath
+        lows, highs = scene.lows[low, None] - 0.01 * width, scene.highs[low, None] + 0.01 * width
+        low[low] = ~((lows < scene.highs[tall]) & (highs > scene.lows[tall])).all(2).any(1)
+        return low
+
     def faces(self) -> Mask:
         if self.is_separate:
-            return self.beneath[self.scene.labels]
+            return (self.beneath | self._scenery())[self.scene.labels]
         return self.scene.faces_among(self.scene.points @ self.up < self.top)

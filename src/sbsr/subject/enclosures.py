@@ -78,13 +78,14 @@ def _verdict(scene: Scene, chosen: Mask, pieces: list[Samples]) -> Verdict | Non
     (low, high), (inner_low, inner_high) = scene.box(chosen), scene.box(~chosen)
     size = float((high - low).max())
     slack = np.r_[inner_low - low, high - inner_high] / size
-    if slack.min() < -0.06 or slack.max() > (0.3 if len(pieces) == 1 else 0.06):
+    if slack.min() < -0.1 or slack.max() > (0.3 if len(pieces) == 1 else 0.06):
         return None
     points = scene.sample(~chosen, _SAMPLES).points
     depths = np.max([_depths(piece, points) for piece in pieces], axis=0) / size
     # Windows, labels and trim lie on a body. Contents lie within it.
     # A model that is nearly convex lies on its hull too, but all over it.
     wrapped = (depths > -0.002).mean() > 0.98 and scene.areas @ ~chosen > 0.6 * (scene.areas @ chosen)
-    if (depths > -0.01).mean() < 0.9 or ((depths > 0.005).mean() < 0.3 and not wrapped):
+    inside = (depths > -0.01).mean()  # A simplified hull cuts corners.
+    if inside < (0.7 if len(pieces) == 1 else 0.9) or ((depths > 0.005).mean() < 0.3 and not wrapped):
         return None
-    return Verdict.LIKELY if slack.max() < 0.06 else Verdict.POSSIBLE
+    return Verdict.LIKELY if slack.max() < 0.06 and inside > 0.9 else Verdict.POSSIBLE

@@ -16,8 +16,17 @@ _SPIKE = 15
 
 
 def core(scene: Scene, among: Mask) -> Mask:
-    """The shells that are not far from the most detailed one, or from others that are not."""
-    seed = (scene.details * among).argmax()
+    """The cluster of shells that is the model. A stray may be finer than any one shell of that."""
+    clusters = [_cluster(scene, among, int((scene.details * among).argmax()))]
+    rest = scene.details * (among & ~clusters[0])
+    if rest.sum() < 0.3 * (scene.details @ clusters[0]):
+        return clusters[0]
+    clusters.append(_cluster(scene, among, int(rest.argmax())))
+    return max(clusters, key=lambda near: scene.details @ near * np.ptp(scene.box(near), axis=0).max() ** 0.5)
+
+
+def _cluster(scene: Scene, among: Mask, seed: int) -> Mask:
+    """The shells that are not far from one, or from others that are not."""
     low, high, area = scene.lows[seed], scene.highs[seed], scene.areas[seed]
     for _ in range(_MAX_ROUNDS):
         gaps = lengths(np.maximum(np.maximum(scene.lows - high, low - scene.highs), 0))

@@ -56,9 +56,10 @@ def strutted_ups(scene: Scene) -> Iterator[Doubles]:
     heights, facing = verticals @ points.T, np.abs(verticals @ normals.T)
     lows, highs = heights.min(1), heights.max(1)
     shares = (heights - lows[:, None]) / (highs - lows + 1e-300)[:, None]
-    # Just above the raft, most of what is not level is steep. That spares half of all cuts.
+    # Just above the raft, much of what is not level is steep. That spares half of all cuts.
     bands = (np.abs(shares - np.array([0.09, 0.91])[:, None, None]) < 0.07) & (facing < PARALLEL)
-    promising = (bands & (facing < _LEANING)).sum(2) > np.maximum(0.55 * bands.sum(2), 1)
+    least = np.where(verticals[:, 2] * [[1], [-1]] > PARALLEL, 0.2, 0.55)
+    promising = (bands & (facing < _LEANING)).sum(2) > np.maximum(least * bands.sum(2), 1)
     for index, end in zip(*np.nonzero(promising.T), strict=True):
         up = verticals[index] * (-1 if end else 1)
         bottom = -highs[index] if end else lows[index]

@@ -4,7 +4,7 @@ import numpy as np
 
 from sbsr.subject.fused import fused_supports
 from sbsr.subject.loose import loose_supports
-from sbsr.subject.scene import Clutter, Doubles, Mask, Scene, frame_of, verdict_for
+from sbsr.subject.scene import PARALLEL, Clutter, Doubles, Mask, Scene, frame_of, verdict_for
 from sbsr.subject.struts import MIN_STRUTS, ROOT_LEVELS, Struts, strutted_ups
 
 _MAX_PIECE = 2000
@@ -22,14 +22,14 @@ def supports(scene: Scene) -> Clutter | None:
         if forests.any():
             faces |= fused_supports(scene, struts, forests[scene.labels])
         faces = _as_listed(scene, struts, faces)
-        found.append((_doubts(scene, struts, faces), faces))
+        found.append((_doubts(scene, struts, faces), faces, up))
         if found[-1][0] < 1:
             break
     if not found:
         return None
-    doubts, faces = min(found, key=lambda guess: guess[0])
+    doubts, faces, up = min(found, key=lambda guess: guess[0])
     # Much that is left in would hide the model, so then a poorer guess is worth a description.
-    if doubts >= 3 + (scene.face_areas @ faces > 0.4 * scene.areas.sum()):
+    if doubts >= 3 + (scene.face_areas @ faces > (0.2 if up[2] > PARALLEL else 0.4) * scene.areas.sum()):
         return None
     return Clutter(faces, verdict_for(doubts))
 
