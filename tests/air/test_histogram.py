@@ -110,7 +110,7 @@ def test_a_sketch_can_be_indexed(index):
 
 
 def test_a_flat_drawing_is_refused(index):
-    with pytest.raises(UsageError, match="takes 3D sketches and meshes"):
+    with pytest.raises(UsageError, match="takes no flat drawings"):
         index.search(Sketch.from_strokes([[[0, 0], [1, 1]]]))
 
 

@@ -34,7 +34,8 @@ def stroke_dropouts(points: Points, lengths: list[int]) -> Mask:
     fresh = np.append(True, np.diff(points, axis=0).any(axis=1) | (np.diff(strokes) != 0))
     if np.count_nonzero(fresh) < MIN_POINTS:
         return np.zeros(len(points), bool)
-    return _distinct_dropouts(points[fresh], strokes[fresh]).take(fresh.cumsum() - 1)
+    dropped: Mask = _distinct_dropouts(points[fresh], strokes[fresh])[fresh.cumsum() - 1]
+    return dropped
 
 
 def cloud_dropouts(points: Points) -> Mask:
@@ -43,10 +44,11 @@ def cloud_dropouts(points: Points) -> Mask:
     others = points[~at_origin]
     if len(others) < MIN_POINTS:
         return dropped
-    box = np.quantile(others[:: 1 + len(others) // 5000], [0.1, 0.9], axis=0)
-    if not (size := np.ptp(box, axis=0).max()):
+    sample = others[:: 1 + len(others) // 5000]
+    centre = np.median(sample, axis=0)  # The core is a ball, so that turning the cloud changes little.
+    if not (size := 2 * np.quantile(np.linalg.norm(sample - centre, axis=1), 0.85)):
         return dropped
-    doubtful = np.flatnonzero(at_origin | (_outside(points, *box) > FAR * size))
+    doubtful = np.flatnonzero(at_origin | (np.linalg.norm(points - centre, axis=1) > (0.5 + FAR) * size))
     if not len(doubtful):
         return dropped
     some = np.concatenate([points[doubtful], others[:: 1 + len(others) // 50_000]])
@@ -56,7 +58,7 @@ def cloud_dropouts(points: Points) -> Mask:
         gaps = np.linalg.norm(some[first[asked], None] - some[first], axis=2) / size
         # A stroke goes on from each of its points. A run of dropouts stays in one spot.
         onward = gaps.min(axis=1, where=gaps > 1 / CELLS, initial=np.inf)[cells]
-        dropped[doubtful] = onward > np.where(at_origin[doubtful], FAR / 2, FAR)
+        dropped[doubtful] = onward > np.where(at_origin[doubtful], FAR / 3, FAR)
     return dropped
 
 
