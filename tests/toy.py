@@ -46,7 +46,7 @@ class Toy(Method):
             (signals / "crashed").touch()
             os._exit(9)
         if size[0] == CRASHES:
-            ctypes.string_at(0)
+            os.abort() if sys.platform == "win32" else ctypes.string_at(0)  # There, ctypes would catch it.
         if size[0] == HANGS:
             ctypes.PyDLL(None).sleep(600)  # Holds the GIL.
         if size[0] == WAITS:

@@ -100,6 +100,7 @@ def test_names_that_are_not_utf8_work_and_print(index, models):
     assert index.sync(models) == Report(unchanged=2)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
 def test_a_folder_is_the_same_under_any_name(index, models, tmp_path, monkeypatch):
     (tmp_path / "link").symlink_to(toy.write_boxes(models, [1]))
     (models / "more").symlink_to(toy.write_boxes(tmp_path / "more", [2]))
@@ -253,4 +254,4 @@ def test_arguments_that_make_no_sense_are_refused(index, models):
         with pytest.raises(UsageError):
             index.add(source, id=id)
     assert index.add([]) == index.add(models) == Report()
-    assert "No such file" in index.add(models / "typo.stl").failures[0].cause
+    assert "check that it exists" in index.add(models / "typo.stl").failures[0].cause

@@ -1,6 +1,7 @@
 import json
 import random
 import shutil
+import sys
 import threading
 from pathlib import Path
 
@@ -54,6 +55,8 @@ def test_segments_merge_and_removed_space_comes_back(index):
     index.remove([str(length) for length in range(1, 65) if length % 8])
     assert index.info().bytes < full.bytes / 2
     index.remove([model.id for model in index])
+    if sys.platform == "win32":  # It keeps the files that were mapped until the next write.
+        toy.put(index, [])
     assert index.info().bytes == empty == sum(map(len, contents(index.path).values()))
 
 
@@ -117,6 +120,7 @@ def test_readers_see_whole_commits_during_a_write(index):
     assert len(index) == 80
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot delete an index that is open")
 def test_refresh_notices_another_index_in_the_same_place(index):
     shutil.rmtree(index.path)
     Index.create(index.path, toy.Toy.shipped(signals="new"))
@@ -143,6 +147,7 @@ def test_an_index_is_never_overwritten(index):
 
 
 def test_a_creation_that_was_cut_short_can_be_repeated(index):
+    index.close()
     (index.path / "manifest").rename(index.path / "manifest.draft")
     assert len(Index.create(index.path, "toy")) == 0
     assert len(list(index.path.glob("*.assets"))) == 1
