@@ -1,4 +1,5 @@
 import shutil
+import sys
 import threading
 
 import pytest
@@ -50,7 +51,8 @@ def test_a_rebuild_keeps_ids_order_tags_and_roots(filled, described):
     assert list(filled) == before and filled.roots() == roots and len(described) == 6
     assert toy.lengths(filled) == {id: 2 * length for id, length in lengths.items()}
     assert filled.sync() == Report(unchanged=7)
-    assert filled.info().bytes == sum(path.stat().st_size for path in filled.path.iterdir())
+    if sys.platform != "win32":  # It keeps the files that were mapped until the next write.
+        assert filled.info().bytes == sum(path.stat().st_size for path in filled.path.iterdir())
 
 
 def test_an_interrupted_rebuild_changes_nothing_and_resumes(filled, models, monkeypatch):
