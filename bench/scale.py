@@ -59,6 +59,7 @@ def main():
     parser.add_argument("real", type=Path)
     parser.add_argument("new", type=Path)
     parser.add_argument("--models", type=int, default=100_000)
+    parser.add_argument("--exact", type=int, default=100, help="sketches to score exactly, which is slow")
     options = parser.parse_args()
     if not options.new.exists():
         build(latest(options.real, build_method), options.new, options.models)
@@ -75,10 +76,11 @@ def main():
     candidates = Candidates(
         [segment.data for segment in segments], [segment.records.live for segment in segments]
     )
-    for sketch in sketches:
+    for sketch in sketches[: options.exact]:
         truth = top_k(fast.scorer.score(fast.encode_query(sketch), candidates, None, len(index)).total, 10)
         shared.append(np.isin(truth, [int(hit.id) for hit in index.search(sketch)]).mean())
-    print(f"{np.mean(shared):.3f} of the exact top ten, which has every model on the shortlist")
+    if shared:
+        print(f"{np.mean(shared):.3f} of the exact top ten, which has every model on the shortlist")
 
 
 if __name__ == "__main__":

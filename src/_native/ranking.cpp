@@ -59,15 +59,27 @@ void scan(const Kernels& kernels, const Column& codes, const Place* places, size
     const float to_unit = 1 / std::sqrt(std::inner_product(query, query + codes.length / 2, query, 1e-20f));
     float half_offset = 0;
     for (int k = codes.length / 2; k < codes.length; k++) half_offset += codes.zero * int8_t(rounded.weights[k]);
-    in_batches(codes, places, count, nullptr, [&](const uint8_t** rows, size_t first, size_t size) {
-        kernels.dots(rows, size, codes.length, rounded.weights.data(), products + first, keys + first);
-        for (size_t i = first; i < first + size; i++) {
-            products[i] = (products[i] - rounded.offset) * rounded.step;
-            const float second = (keys[i] - half_offset) * rounded.step;
-            keys[i] = products[i] + boost * second;
-            firsts[i] = (products[i] - second) * to_unit;
+    const float offset = rounded.offset, step = rounded.step;
+    const uint8_t* rows[BATCH];
+    float wholes[BATCH], halves[BATCH];
+    for (size_t first = 0, size; first < count; first += size) {
+        // Places rise, so the ends of a batch show whether it is one run of rows, as it is without a filter.
+        const uint8_t* start = codes.at(places[first]);
+        const Place from = places[first];
+        size = std::min({BATCH, count - first, codes.segments[from.segment].count - from.row});
+        const Place to = places[first + size - 1];
+        if (to.segment == from.segment && size_t(to.row - from.row) == size - 1)
+            for (size_t i = 0; i < size; i++) rows[i] = start + i * codes.length;
+        else
+            for (size_t i = 0; i < size; i++) rows[i] = codes.at(places[first + i]);
+        kernels.dots(rows, size, codes.length, rounded.weights.data(), wholes, halves);
+        for (size_t i = 0; i < size; i++) {
+            const float product = (wholes[i] - offset) * step, second = (halves[i] - half_offset) * step;
+            products[first + i] = product;
+            keys[first + i] = product + boost * second;
+            firsts[first + i] = (product - second) * to_unit;
         }
-    });
+    }
 }
 
 // The product of the query with a blend of each row's views within `window` of the closest, and that view.
@@ -93,10 +105,15 @@ std::vector<std::pair<float, int64_t>> best(const float* scores, size_t count, s
         kept.resize(k);
         bar = -kept.back().first;
     };
-    for (size_t i = 0; i < count; i++) {
-        if (scores[i] <= bar) continue;
-        kept.emplace_back(std::isnan(scores[i]) ? INFINITY : -scores[i], int64_t(i));
-        if (kept.size() == 2 * k) cut_back();
+    for (size_t first = 0; first < count; first += 32) {
+        const size_t end = std::min(first + 32, count);
+        unsigned beaten = 0;  // most runs are, and this loop is vectorised
+        for (size_t i = first; i < end; i++) beaten += scores[i] <= bar;
+        for (size_t i = first; i < end && beaten < end - first; i++) {
+            if (scores[i] <= bar) continue;
+            kept.emplace_back(std::isnan(scores[i]) ? INFINITY : -scores[i], int64_t(i));
+            if (kept.size() == 2 * k) cut_back();
+        }
     }
     if (kept.size() > k) cut_back();
     return kept;

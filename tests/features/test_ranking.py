@@ -77,15 +77,16 @@ def test_scoring(views, measures, shortlisted):
 
 @pytest.mark.usefixtures("every_level")
 def test_a_large_collection_is_shortlisted_with_more_weight_on_the_instance():
-    rng, fast, count = np.random.default_rng(0), Fast.shipped(), LARGE + 1
+    rng, fast, count = np.random.default_rng(0), Fast.shipped(), LARGE + 3
     arrays = {name: np.zeros((count, *shape), kind) for name, (kind, shape) in fast.layout.items()}
     arrays["summary"][:] = rng.integers(44, 85, (count, 1, 256))
     category, instance = unit_rows(rng.normal(size=(2, 128)).astype(np.float32))
     arrays["shapes"][:] = SHAPES.encode(np.tile(instance, (SHAPES.views, 1)))
     none = np.empty(0, np.float32)
     query = QueryVectors(category, instance[None], np.ones(1, np.float32), none, none, fast.settings.sketch)
-    found = fast.scorer.score(query, Candidates([arrays], [np.ones(count, bool)]), shortlisted=100)
-    summaries, listed = SUMMARY.decode(arrays["summary"][:, 0]), found.likeness > 0
+    eligible = ~np.isin(np.arange(count), [3000, 3001])  # One batch of the scan has a gap.
+    found = fast.scorer.score(query, Candidates([arrays], [eligible]), shortlisted=100)
+    summaries, listed = SUMMARY.decode(arrays["summary"][eligible, 0]), found.likeness > 0
     keys = summaries @ np.concatenate([category, LOOKAHEAD * instance])
     assert listed.sum() == 100 and keys[listed].min() > keys[~listed].max() - 0.01
     first = summaries @ np.concatenate([category, fast.settings.sketch.outline * instance])

@@ -24,18 +24,23 @@ SBSR_INLINE void dot_views(const uint8_t* SBSR_RESTRICT row, const uint8_t* soon
     for (; v < views; v++) products[v] = float(total(dot_row(row + v * length, soon + v * length, length, weights)));
 }
 
+SBSR_INLINE void dot_halves(const uint8_t* row, const uint8_t* soon, int half, const uint8_t* weights, float& whole, float& second) {
+    const int32_t a = total(dot_row(row, soon, half, weights)), b = total(dot_row(row + half, soon + half, half, weights + half));
+    whole = float(a + b), second = float(b);
+}
+
 // products[i] = rows[i][0] . weights. Any `halves` get the part of that from the second half of each row, and
 // the length is then a multiple of 128.
 inline void dots(const uint8_t* const* rows, size_t count, int length, const uint8_t* weights, float* products, float* halves) {
-    const size_t ahead = 1 + 4096 / length;
-    const int half = halves ? length / 2 : length;
-    for (size_t i = 0; i < count; i++) {
-        const uint8_t *row = rows[i], *soon = rows[std::min(i + ahead, count - 1)];
-        const int32_t first = total(dot_row(row, soon, half, weights));
-        const int32_t second = halves ? total(dot_row(row + half, soon + half, half, weights + half)) : 0;
-        products[i] = float(first + second);
-        if (halves) halves[i] = float(second);
-    }
+    constexpr size_t STREAMS = 2;  // one core reads two runs of memory faster than one
+    const size_t ahead = 1 + 2048 / length, part = (count + STREAMS - 1) / STREAMS;
+    for (size_t first = 0; first < part; first++)
+        for (size_t i = first; i < count; i += part) {
+            const uint8_t *row = rows[i], *soon = rows[std::min(i + ahead, count - 1)];
+            if (!halves) products[i] = float(total(dot_row(row, soon, length, weights)));
+            else if (length == 256) dot_halves(row, soon, 128, weights, products[i], halves[i]);  // the usual length, unrolled
+            else dot_halves(row, soon, length / 2, weights, products[i], halves[i]);
+        }
 }
 
 // A drawing seldom shares a viewpoint with a stored view, but it lies near a blend of the closest ones.

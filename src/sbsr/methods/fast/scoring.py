@@ -61,8 +61,8 @@ class _Columns(NamedTuple):
 
 
 def shortlist_size(models: int) -> int:
-    """4% of the models keeps 97% of the exact top ten. The bounds keep small and large collections quick."""
-    return min(max(300, models // 25), 4000)
+    """4% of the models, from 300 to 4,000, but at least the 1% that keeps 97% of the exact top ten."""
+    return max(min(max(300, models // 25), 4000), models // 100)
 
 
 class Scorer:
