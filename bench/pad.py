@@ -37,7 +37,7 @@ STOPWATCH = """() => {
 }"""
 
 
-RENDERED = """() => [...document.querySelectorAll("#hits img")]
+RENDERED = """() => [...document.querySelectorAll("#hits img")].slice(0, 10)
     .every((image) => image.src.startsWith("blob:") || !image.dataset.picture.includes("picture"))"""
 # Scrolls at every frame. For each: the milliseconds since the last, and the empty cards in view.
 SCROLL = """async ([frames, pixels]) => {

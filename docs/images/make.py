@@ -18,5 +18,5 @@ with TemporaryDirectory() as folder, sync_playwright() as driver:
         page = launch_chromium(driver).new_page(viewport={"width": 1280, "height": 720})
         page.goto(address)
         draw(page, demo.drawn_chair())
-        page.wait_for_selector("[aria-busy=false] li:last-child img[src^='blob:']", timeout=120_000)
+        page.wait_for_selector("[aria-busy=false] li:nth-child(16) img[src^='blob:']", timeout=120_000)
         page.screenshot(path=HERE / "pad.png")

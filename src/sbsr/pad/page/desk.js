@@ -43,17 +43,17 @@ export function startDesk() {
   );
 
   watch(
-    (state) => [state[state.place.tab], state.erasing, state.tracking],
-    ({ place, erasing, tracking }) => {
+    (state) => [state[state.place.tab], state.erasing, state.tracking, Boolean(state.gesture)],
+    ({ place, erasing, tracking, gesture }) => {
       const { now, past, future } = state[place.tab];
-      const trail = Boolean(tracking?.trail.length);
+      const unfinished = Boolean(gesture || tracking?.trail.length);
       $("desk").dataset.blank = !now.strokes.length && !tracking;
       $("desk").dataset.erasing = erasing;
       setPressed($("pen"), !erasing);
       setPressed($("eraser"), erasing);
-      setUsable($("undo"), trail || past.length > 0);
+      setUsable($("undo"), unfinished || past.length > 0);
       setUsable($("redo"), future.length > 0);
-      setUsable($("clear"), trail || now.strokes.length > 0);
+      setUsable($("clear"), unfinished || now.strokes.length > 0);
     },
   );
 
