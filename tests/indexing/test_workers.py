@@ -10,7 +10,7 @@ from multiprocessing import get_context
 import pytest
 
 from sbsr import DependencyError, Error, Index, MeshError, Report
-from sbsr.indexing import describing, scheduling, updating, watchdog, workers
+from sbsr.indexing import describing, scheduling, tasks, watchdog, workers
 from tests import toy
 from tests.processes import has_ended
 
@@ -125,9 +125,9 @@ def test_a_stopped_writer_leaves_no_workers_and_the_next_run_resumes(index, mode
     toy.write_boxes(models, [1, 2, toy.WAITS])
     code = """
         import signal
-        from sbsr.indexing import updating
+        from sbsr.indexing import tasks
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        updating.COMMIT_SECONDS = 0.1
+        tasks.COMMIT_SECONDS = 0.1
         try:
             sbsr.Index.open(sys.argv[1]).add(sys.argv[2])
         except KeyboardInterrupt:
@@ -185,7 +185,7 @@ def test_an_executor_that_fails_is_an_error(index, models):
 
 
 def test_threads_may_add_to_one_index(index, models, monkeypatch):
-    monkeypatch.setattr(updating, "COMMIT_SECONDS", 0)
+    monkeypatch.setattr(tasks, "COMMIT_SECONDS", 0)
     toy.write_boxes(models, range(1, 5))
     threads = [threading.Thread(target=index.add, args=[path]) for path in models.iterdir()]
     for step in ("start", "join"):
