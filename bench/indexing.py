@@ -56,7 +56,9 @@ def collection(task, data, work, every):
             for path in shrec[:: len(shrec) // DENSE_MODELS][:DENSE_MODELS:every]:
                 write_dense(path, folder / f"{path.stem}.stl")
         else:
-            files = sorted((data / "maker/models").rglob("*.*")) if task == "maker" else shrec
+            files = (
+                sorted(filter(Path.is_file, (data / "maker/models").rglob("*"))) if task == "maker" else shrec
+            )
             for number, path in enumerate(files[::every]):
                 shutil.copy(path, folder / f"{number}-{path.name}")
     return folder

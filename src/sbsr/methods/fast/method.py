@@ -78,7 +78,7 @@ class Fast(Method[Arrays], Embedder):
         poses, encodings, portrait = select_views(views, encoder, self._table, self.settings.rendering.views)
         instances = encoder.instances(encodings)
         summary = np.concatenate([encoder.category(encodings), unit_rows(instances.sum(axis=0))])
-        signature = {
+        signature: Signature = {
             fields.summary.name: fields.summary.encode(summary),
             fields.instances.name: fields.instances.encode(instances),
             fields.bags.name: fields.bags.encode(np.array([encoding.words for encoding in encodings])),
