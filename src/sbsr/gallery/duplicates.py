@@ -83,18 +83,20 @@ def _strip(index: Index, members: list[Duplicate], count: int) -> Image.Image:
 
 
 def _differences(labels: list[str], font_size: int) -> list[str]:
-    """Labels that are too long for a card lose what they all share, at their end and then at their start."""
+    """Labels that are too long for a card lose some of what they all share, at their start and then their end."""
     if len(set(labels)) == 1:
         return labels
     start = len(commonprefix(labels))  # noqa: RUF071 - these are not paths
     end = len(commonprefix([label[start:][::-1] for label in labels]))  # noqa: RUF071
-    forms = [labels]
-    if end > 6:  # Enough is left for a suffix.
-        forms.append([f"{label[:-end]}\u2026{label[-4:]}" for label in labels])
-    if start > 6:
-        forms.append([f"\u2026{label[start - 4 :]}" for label in forms[-1]])
-    length = label_font(font_size).getlength
-    return next((form for form in forms[:-1] if max(map(length, form)) <= CELL - 2 * MARGIN), forms[-1])
+    # Four letters stay before the first difference, and four at the end for a suffix.
+    cuts = [(head, 0) for head in range(max(start - 3, 1))]
+    cuts += [(cuts[-1][0], tail) for tail in range(6, end + 1)]
+    for head, tail in cuts:
+        kept = [f"{label[head:-tail]}\u2026{label[-4:]}" if tail else label[head:] for label in labels]
+        kept = ["\u2026" * bool(head) + label for label in kept]
+        if max(map(label_font(font_size).getlength, kept)) <= CELL - 2 * MARGIN:
+            break
+    return kept
 
 
 def _pictures(members: list[Duplicate], view: View) -> list[Image.Image]:
