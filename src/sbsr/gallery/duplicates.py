@@ -83,7 +83,7 @@ def _strip(index: Index, members: list[Duplicate], count: int) -> Image.Image:
 
 
 def _differences(labels: list[str], font_size: int) -> list[str]:
-    """Labels that are too long for a card lose some of what they all share, at their start and then their end."""
+    """Labels too long for a card lose some of what they all share, at their start and then their end."""
     if len(set(labels)) == 1:
         return labels
     start = len(commonprefix(labels))  # noqa: RUF071 - these are not paths
