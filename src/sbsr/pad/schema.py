@@ -22,31 +22,37 @@ class Body(BaseModel):
 
 class Filters(Body):
     size: tuple[FiniteFloat | None, FiniteFloat | None] | None = Field(
-        None, description="The least and the most for the longest side, in mm."
+        default=None, description="The least and the most for the longest side, in mm."
     )
-    fits: Point3 | None = Field(None, description="A box that a model must fit, in mm.")
-    tags: list[str] | None = Field(None, max_length=100)
-    folder: list[str] | None = Field(None, max_length=100, description="As api/folders names them.")
-    group: bool = Field(False, description="Whether to fold copies into one model.")
+    fits: Point3 | None = Field(default=None, description="A box that a model must fit, in mm.")
+    tags: list[str] | None = Field(default=None, max_length=100)
+    folder: list[str] | None = Field(default=None, max_length=100, description="As api/folders names them.")
+    group: bool = Field(default=False, description="Whether to fold copies into one model.")
 
 
 class Options(Filters):
-    text: str | None = Field(None, max_length=1000, description="Words of a name or tag, or a kind of thing.")
-    route: Route | None = Field(None, description="By default, the best installed.")
+    text: str | None = Field(
+        default=None, max_length=1000, description="Words of a name or tag, or a kind of thing."
+    )
+    route: Route | None = Field(default=None, description="By default, the best installed.")
 
 
 class Search(Options):
     """Give one of `strokes`, `strokes3d` and `like`, or `text`, or one of them and `text`."""
 
-    strokes: list[list[Point2]] | None = Field(None, description="A drawing in any unit, with y down.")
-    strokes3d: list[list[Point3]] | None = Field(None, description="A drawing in space, with y up.")
-    like: str | None = Field(None, description="The id of an indexed model, which is left out of the hits.")
+    strokes: list[list[Point2]] | None = Field(
+        default=None, description="A drawing in any unit, with y down."
+    )
+    strokes3d: list[list[Point3]] | None = Field(default=None, description="A drawing in space, with y up.")
+    like: str | None = Field(
+        default=None, description="The id of an indexed model, which is left out of the hits."
+    )
     k: Count = 10
 
 
 class Browse(Filters):
     order: Literal["name", "size", "date", "likeness"] = "name"
-    start: int = Field(0, ge=0, description="How many to pass over.")
+    start: int = Field(default=0, ge=0, description="How many to pass over.")
     count: Count = 100
 
 
@@ -55,7 +61,7 @@ class Ids(Body):
 
 
 class Parent(Body):
-    parent: str = Field("", description="A folder's path. By default, the top of the library.")
+    parent: str = Field(default="", description="A folder's path. By default, the top of the library.")
 
 
 class Entry(BaseModel):
@@ -100,7 +106,7 @@ class Views(BaseModel):
 class Answer(BaseModel):
     hits: list[Result]
     more: bool = Field(description="Whether a larger `k` would find more.")
-    query: str | None = Field(None, description="For an upload, a data URL of what was read from it.")
+    query: str | None = Field(default=None, description="For an upload, a data URL of what was read from it.")
 
 
 class Models(BaseModel):
@@ -129,7 +135,7 @@ class Group(BaseModel):
 
 class Progress(BaseModel):
     done: int = 0
-    total: int = Field(0, description="0 until it is known.")
+    total: int = Field(default=0, description="0 until it is known.")
 
 
 class Groups(BaseModel):
@@ -142,10 +148,10 @@ class Groups(BaseModel):
 class Scan(BaseModel):
     """The state of the folder that the server follows."""
 
-    progress: Progress | None = Field(Progress(), description="While files are being read.")
-    unread: int = Field(0, description="How many files the last scan could not read.")
-    examples: list[str] = Field([], description="The first of those, each with its cause.")
-    problem: str | None = Field(None, description="Why the last scan failed as a whole.")
+    progress: Progress | None = Field(default=Progress(), description="While files are being read.")
+    unread: int = Field(default=0, description="How many files the last scan could not read.")
+    examples: list[str] = Field(default=[], description="The first of those, each with its cause.")
+    problem: str | None = Field(default=None, description="Why the last scan failed as a whole.")
 
 
 class About(BaseModel):
