@@ -43,7 +43,7 @@ class Shape:
 
     @cached_property
     def covariance(self) -> Reals:
-        return self.axes * self.spreads**2 @ self.axes.T
+        return self.surface.covariance()
 
     @cached_property
     def main_normals(self) -> Reals:
