@@ -3,7 +3,7 @@
     SBSR_DATA=... python -m bench.clutter WORK_FOLDER [--held-out] [KIND ... | clean | large]
 
 Each kind of clutter is put around the same SHREC'13 models, whose copies are indexed among 300 others.
-The rules were tuned on the even models with the styles in TUNING. --held-out takes the odd ones and HELD_OUT.
+Tune on the even models and the styles in TUNING. --held-out takes the odd ones and HELD_OUT.
 Needs manifold3d.
 """
 

@@ -1,7 +1,7 @@
 """Generates clutter around a model, as scenes, engines and slicers leave it.
 
 A style takes a model of longest side 1 that stands on z = 0 about the z axis, and returns the model as it
-placed it, and the clutter. The styles in HELD_OUT are for the final measurement, never for tuning.
+placed it, and the clutter. The styles in HELD_OUT give the figures in docs/subjects.md.
 """
 
 import itertools

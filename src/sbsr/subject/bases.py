@@ -81,7 +81,8 @@ def _base(scene: Scene, up: Doubles, lifts: Doubles, tops: list[tuple[float, flo
     best: tuple[_Layer, Verdict] | None = None
     previous = 0.0
     for step, (under, over) in enumerate(tops):
-        if step >= 2 and not best and len(scene.all) == 1:  # Only overlapping solids have flats within them.
+        # Steps that are overlapping solids have flats within them.
+        if step >= 2 and not best and (len(scene.all) == 1 or over > 0.15 * scene.size):
             break
         within, previous = under - 0.4 * (under - previous), over
         above = lifts > over + _CONTACT * scene.size
@@ -99,7 +100,7 @@ def _base(scene: Scene, up: Doubles, lifts: Doubles, tops: list[tuple[float, flo
             least = -2.5 if over < _THIN * scene.size else -1.0
         else:  # Every box has six flat sides, so only one with a curved rim may be overhung.
             least = 0.04 if (np.abs(normals[~above]).max(1) > PARALLEL).mean() > 0.97 else -0.25
-        if margin < least:
+        if margin < (max(least, -0.2) if step >= 2 else least):
             continue
         layer = _Layer(scene, frame, bottom + within, bottom + over, over)
         if (verdict := layer.verdict(margin, float(lifts.max()))) and (not best or layer.is_step_on(best[0])):
@@ -228,7 +229,7 @@ class _Layer:
     def _scenery(self) -> Mask:
         """Stones and tufts: low shells on it that are far smaller than it, and touch nothing taller."""
         scene, width = self.scene, self.cuts.spans[self.outline]
-        low = (scene.spans(self.up)[1] < self.top + 0.07 * width) & (scene.diagonals < 0.2 * width)
+        low: Mask = (scene.spans(self.up)[1] < self.top + 0.07 * width) & (scene.diagonals < 0.2 * width)
         tall = ~low & ~self.beneath
         if scene.areas @ low > 0.3 * (scene.areas @ tall) or low.sum() * tall.sum() > _MAX_PAIRS:
             return self.beneath
