@@ -60,7 +60,9 @@ def test_hits_tell_the_route_that_was_chosen(index, built):
 def test_a_traced_model_stays_on_the_first_page_whatever_it_is_taken_to_mean():
     meanings, likeness = np.arange(50, dtype=np.float32), np.full(50, 0.7, np.float32)
     likeness[1] = 0.3
-    order = top_k(fused(meanings, 10, Evidence(-meanings / 100, likeness, likeness), 20, Fusion()), 10).tolist()
+    order = top_k(
+        fused(meanings, 10, Evidence(-meanings / 100, likeness, likeness), 20, Fusion()), 10
+    ).tolist()
     assert order[:6] == [49, 48, 47, 46, 45, 44] and {0, 2} <= set(order) and 1 not in order
 
 

@@ -106,7 +106,7 @@ def _score_text(
         positions, every = selection.positions, np.arange(len(meant.values))
         sureness = meant.confidences(every) if meant.confidences else meant.values.clip(0, 1)
         np.maximum.at(meanings, selection.owners, sureness.astype(np.float32, copy=False))
-    chosen = names._make(values[positions] for values in names)
+    chosen = names._replace(coverage=names.coverage[positions], scores=names.scores[positions])
     return words.for_text_alone(chosen, meanings[positions]), positions
 
 
