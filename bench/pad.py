@@ -120,7 +120,7 @@ def grow(real, path, models):
     with writing(path, build_method) as writer:
         for number in range(models):
             record, entry = seeds[number % len(seeds)]
-            name = f"shelf {number // 5000}/box {number // 100}/{number}_{Path(record.id).name}"
+            name = f"room {number // 5000}/box {number // 100}/{number}_{Path(record.id).name}"
             key = record.columns["copy_key"]
             columns = {**record.columns, "copy_key": key * rng.uniform(0.7, 1.3, key.shape).astype(key.dtype)}
             writer.put(Record(name, columns=columns), entry)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sbsr.search import Folder, Hit, Index, Info, Model, UnknownId
     from sbsr.search.duplicates import Duplicate
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "DependencyError",
     "Duplicate",

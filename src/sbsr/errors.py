@@ -22,4 +22,4 @@ class UsageError(Error, ValueError):
 
 
 class DependencyError(Error):
-    """An optional package, a device or OpenGL is missing. The message says what to install."""
+    """An optional package or a device is missing, or no worker can start. The message says what to do."""

@@ -40,18 +40,3 @@ def reporting(progress: Progress, title: str, unit: str = "files") -> Iterator[R
         finally:
             if bar is not None:
                 bar.close()
-
-
-@contextmanager
-def progress_bar(title: str | None, total: int, unit: str) -> Iterator[Callable[[int], object]]:
-    """A function that advances a bar on standard error. Without a title there is no bar."""
-    done = 0
-
-    def advance(steps: int) -> None:
-        nonlocal done
-        done += steps
-        report(done, total)
-
-    with reporting(title is not None, title or "", unit) as report:
-        advance(0)
-        yield advance

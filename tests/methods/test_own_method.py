@@ -107,6 +107,10 @@ def test_a_subclass_runs_as_itself_or_is_refused(tmp_path):
     class Contrary(Fast):
         name = "contrary"
 
+        def describe(self, model):
+            signature, thumbnail = super().describe(model)
+            return Description(signature | {"proportions": 2 * signature["proportions"]}, thumbnail)
+
         def search(self, query, candidates):
             return Scores(-super().search(query, candidates).values)
 
@@ -116,6 +120,7 @@ def test_a_subclass_runs_as_itself_or_is_refused(tmp_path):
     Index.create(tmp_path / "index", Contrary.shipped()).add(toy.write_boxes(tmp_path / "models", [1, 9]))
     index = Index.open(tmp_path / "index")
     assert index.search(index["9.off"])[0].id == "1.off"
+    assert index.search(index["9.off"].path) == index.search(index["9.off"])
 
 
 @pytest.mark.parametrize("fault", [ValueError, KeyError, ZeroDivisionError])

@@ -26,10 +26,10 @@ def test_the_measures_of_a_box():
 
 def test_peaks_are_the_local_maxima_above_a_half():
     centres, heights = unit([[1, 0, 0], [-1, 1, 0], [0, -1, 0]]), [0.8, 1, 0.45]
-    chances = (heights * np.exp(2 * (DIRECTIONS @ centres.T - 1))).max(axis=1)
+    scores = (heights * np.exp(2 * (DIRECTIONS @ centres.T - 1))).max(axis=1)
     nearest = (DIRECTIONS @ centres.T).argmax(axis=0)
-    assert peaks(DIRECTIONS, chances).tolist() == [nearest[1], nearest[0]]
-    assert peaks(DIRECTIONS, chances / 10).tolist() == [nearest[1]]
+    assert peaks(DIRECTIONS, scores).tolist() == [nearest[1], nearest[0]]
+    assert peaks(DIRECTIONS, scores / 10).tolist() == [nearest[1]]
 
 
 def test_a_plank_is_not_seen_from_its_end():
@@ -42,7 +42,7 @@ def test_the_exported_machine_agrees_with_scikit_learn():
     pairs = rng.normal([[0.5], [0.7]], [0.1, 0.2, 0.3], (60, 2, 3))
     arrays, search = fit(pairs, np.arange(60) // 2)
     rows = pairs.reshape(-1, 3)
-    chances = probabilities(rows, arrays)
+    scores = probabilities(rows, arrays)
     decisions = search.decision_function(rows / rows.std(axis=0))
-    assert np.corrcoef(np.log(chances / (1 - chances)), decisions)[0, 1] == pytest.approx(1, abs=1e-9)
-    assert np.mean((chances > 0.5) == np.tile([False, True], 60)) > 0.8
+    assert np.corrcoef(np.log(scores / (1 - scores)), decisions)[0, 1] == pytest.approx(1, abs=1e-9)
+    assert np.mean((scores > 0.5) == np.tile([False, True], 60)) > 0.8

@@ -92,7 +92,8 @@ def run(
     if not len(opened):
         warn(f"{index}: holds no models; add some with 'sbsr index'")
     elif not answers[0].hits:
-        passed = opened.models(order="size", **filters | {"group": False})
+        filters["group"] = False
+        passed = opened.models(order="size", **filters)
         warn(f"{index}: no model " + (f"matches {text!r}" if passed else "passes the filters"))
 
     if json:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from sbsr.cores import usable_cores
 from sbsr.errors import MeshError, SketchError, UsageError
-from sbsr.progress import progress_bar
+from sbsr.progress import reporting
 
 if TYPE_CHECKING:
     from sbsr.search import Index, Model
@@ -106,12 +106,12 @@ def _on_all_cores(
     outcomes = []
     with (
         ThreadPoolExecutor(usable_cores()) as pool,
-        progress_bar("Searching" if progress else None, count, "queries") as advance,
+        reporting(progress, "Searching", "queries") as report,
     ):
         try:
             for outcome in pool.map(search, range(count)):
-                advance(1)
                 outcomes.append(outcome)
+                report(len(outcomes), count)
         finally:
             pool.shutdown(cancel_futures=True)
     return outcomes

@@ -43,19 +43,19 @@ def probabilities(rows: Floats, svm: Mapping[str, NDArray[Any]]) -> Floats:
     The measures' scaling and gamma are folded into `svm_scale`, and the sigmoid's slope into the weights.
     """
     squares = np.square((rows[:, None] - svm["svm_vectors"]) * svm["svm_scale"]).sum(axis=2)
-    chances: Floats = 1 / (1 + np.exp(-(np.exp(-squares) @ svm["svm_weights"] + svm["svm_bias"])))
-    return chances
+    probability: Floats = 1 / (1 + np.exp(-(np.exp(-squares) @ svm["svm_weights"] + svm["svm_bias"])))
+    return probability
 
 
-def peaks(directions: Floats, chances: Floats) -> NDArray[np.intp]:
+def peaks(directions: Floats, scores: Floats) -> NDArray[np.intp]:
     """The local maxima above 0.5 over the sphere's triangulation, best first. The highest is always one."""
     from scipy.spatial import ConvexHull
 
     triangles = ConvexHull(directions).simplices
-    around = np.zeros(len(chances))
-    np.maximum.at(around, triangles, chances[triangles].max(axis=1, keepdims=True))
-    found = np.flatnonzero((chances >= around) & (chances > 0.5) | (chances == chances.max()))
-    return found[np.argsort(-chances[found], kind="stable")]
+    around = np.zeros(len(scores))
+    np.maximum.at(around, triangles, scores[triangles].max(axis=1, keepdims=True))
+    found = np.flatnonzero((scores >= around) & (scores > 0.5) | (scores == scores.max()))
+    return found[np.argsort(-scores[found], kind="stable")]
 
 
 def best_views(surface: Surface, cameras: Floats, svm: Mapping[str, NDArray[Any]]) -> NDArray[np.intp]:

@@ -95,7 +95,7 @@ class NameIndex:
         total = np.float32(sum(weights) + minor * np.mean(weights))
         coverage /= total
         precision = np.minimum(matched / np.maximum(self._own.lengths, 1, dtype=np.float32), 1)
-        scores = coverage + own * (OWN / total) + PRECISION * precision * coverage
+        scores = (coverage + own * (OWN / total) + PRECISION * precision * coverage).astype(np.float32)
         self._reward_phrases(typed, scores)
         return NameMatches(coverage, scores / np.float32(1 + OWN + PRECISION + PHRASE))
 

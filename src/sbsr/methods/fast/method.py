@@ -60,6 +60,8 @@ class Fast(Method[Arrays], Embedder):
         return self.describe_views(self.views_of(model))
 
     def signature(self, model: Geometry | Sketch3D) -> Signature:
+        if type(self).describe is not Fast.describe:  # A subclass describes its queries as its models.
+            return super().signature(model)
         return self.describe_views(self.views_of(model), pictured=False).signature
 
     def views_of(self, model: Geometry | Sketch3D) -> MeshViews | StrokeViews:
