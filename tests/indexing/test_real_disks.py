@@ -353,6 +353,7 @@ def test_without_an_extra_its_files_are_skipped_until_it_comes(index, data, monk
     for module in ("assimp_py", "pxr", "pymeshlab"):
         pytest.importorskip(module)
     with monkeypatch.context() as patch:
+        patch.delitem(sys.modules, "sbsr.inputs.meshes.formats.usd", raising=False)  # It asks on import.
         patch.setattr(extras, "import_module", lambda name: importlib.import_module(f"no_{name}"))
         report = index.sync(data / "cases/other-formats")
     assert (len(index), sum(report.skipped.values()), report.failures) == (1, 5, ())
