@@ -125,6 +125,13 @@ def test_other_methods_point_to_the_upgrade(tmp_path, options):
         Index.create(tmp_path, "fast").search(**options)
 
 
+def test_the_instant_route_knows_the_small_network_s_kinds(index):
+    sofa, settee, giraffe = (
+        index.embed(text=text, route="instant") for text in ("sofa", "a settee", "giraffe")
+    )
+    assert sofa @ settee > 0.8 > 0.4 > giraffe @ settee
+
+
 def test_only_line_art_skips_the_check_for_a_photo():
     assert pictures.is_line_art(Photo.from_array(SKETCH.pixels))
     assert pictures.is_line_art(Photo.from_array(~SKETCH.pixels))

@@ -92,7 +92,7 @@ class Fast(Method[Arrays], Embedder):
         return Description(signature, views.thumbnail(portrait) if pictured else None)
 
     def search(self, query: Query, candidates: Candidates[Arrays]) -> Scores | None:
-        settings, named = self.settings, self._categories.named(query.text) if query.text else None
+        settings, named = self.settings, self.categories.named(query.text) if query.text else None
         meanings = None if named is None else self._category_cosines(named.embedding, candidates)
         if query.content is None:
             if named is None or meanings is None:
@@ -120,7 +120,7 @@ class Fast(Method[Arrays], Embedder):
         return vectors
 
     def embed_query(self, query: Query) -> Floats | None:
-        named = self._categories.named(query.text) if query.text else None
+        named = self.categories.named(query.text) if query.text else None
         text = None if named is None else np.pad(named.embedding, (0, self.settings.network.embedding))
         if query.content is None:
             return text
@@ -170,7 +170,7 @@ class Fast(Method[Arrays], Embedder):
         return self.fields.summary.cosines(np.concatenate([category, 0 * category]), candidates)
 
     @cached_property
-    def _categories(self) -> Categories:
+    def categories(self) -> Categories:
         from sbsr.methods.fast.categories import Categories
 
         names = self.assets.get("category_names", NO_NAMES).tobytes().decode(errors="replace").splitlines()

@@ -51,10 +51,12 @@ class Instant(Method[Arrays], Embedder):
         return self.fast.signature(model)
 
     def search(self, query: Query, candidates: Candidates[Arrays]) -> Scores | None:
-        said = self.bridge.of_listed(query.text) if query.text else None
         if query.content is None:
-            return self.fast.search(query, candidates) if said is None else self.by_meaning(said, candidates)
-        vectors = self.fast.encode_query(query.content)
+            listed = self.bridge.of_listed(query.text or "")
+            return (
+                self.fast.search(query, candidates) if listed is None else self.by_meaning(listed, candidates)
+            )
+        said, vectors = self._of_text(query.text), self.fast.encode_query(query.content)
         if said is not None and (scores := self.with_text(vectors, said, candidates)):
             return scores
         return self.with_meaning(query.content, vectors, *self.meaning_of(query.content, vectors), candidates)
@@ -64,7 +66,7 @@ class Instant(Method[Arrays], Embedder):
         return np.hstack([meanings, self.settings.fast_share * self.fast.embed_models(data, rows)])
 
     def embed_query(self, query: Query) -> Floats | None:
-        said = self.bridge.of_listed(query.text) if query.text else None
+        said = self._of_text(query.text)
         if query.content is None:
             return None if said is None else self.joined(said, None, None)
         vectors = self.fast.encode_query(query.content)
@@ -135,3 +137,10 @@ class Instant(Method[Arrays], Embedder):
             return surest((sure, cosines), (settings.confidences.traced, evidence.likeness[at]))
 
         return Scores(scores, partial(scorer.views, vectors, candidates), confidences)
+
+    def _of_text(self, text: str | None) -> Floats | None:
+        """The meaning of a listed word, or else of a category that the small network knows."""
+        listed = self.bridge.of_listed(text) if text else None
+        if text and listed is None and (named := self.fast.categories.named(text)):
+            return self.bridge.of_category(named.embedding)
+        return listed
