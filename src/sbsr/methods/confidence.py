@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from sbsr._native import kernels
 
 Floats = NDArray[np.float32]
+JUST_CLOSE = np.float32(0.51)
+"""Under a half, nothing is close."""
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,8 @@ FAST = {
         "text": {"midpoint": 0.82, "slope": 20.0},
         "traced": {"midpoint": 0.8, "slope": 20.0},
         "doubt_power": 4.0,
-        "bias": 0.55,
+        "bias": 0.9,
+        "alike": 0.68,
     },
 }
 GALIF = {"reach": 9.0}
@@ -73,6 +74,7 @@ SEMANTIC = {
         "traced": {"midpoint": 0.8, "slope": 20.0},
         "doubt_power": 4.0,
         "bias": 0.55,
+        "alike": 0.68,
     },
 }
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from sbsr.inputs.sketches import Sketch
 from sbsr.methods.candidates import Candidates, Positions
-from sbsr.methods.confidence import surest
 from sbsr.methods.contract import Description, Method, Query, Scores, Signature
 from sbsr.methods.extensions import Embedder
 from sbsr.methods.fast.cameras import CameraTable, shipped_cameras
@@ -107,10 +106,10 @@ class Fast(Method[Arrays], Embedder):
         vectors = self.encode_query(query.content)
         evidence = self.scorer.score(vectors, candidates, prior)
         length = float(vectors.category @ vectors.category) ** 0.5
-        sure = settings.confidences.for_query(isinstance(query.content, Mapping), length)
+        example = isinstance(query.content, Mapping)
 
         def confidences(at: Positions) -> Floats:
-            return surest((sure, evidence.category[at]), (settings.confidences.traced, evidence.likeness[at]))
+            return settings.confidences.of_hits(example, length, evidence.category[at], evidence.likeness[at])
 
         return Scores(evidence.total, partial(self.scorer.views, vectors, candidates), confidences)
 

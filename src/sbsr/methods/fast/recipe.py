@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from sbsr.features.galif import GalifSettings
 from sbsr.features.limits import check_ranges
-from sbsr.methods.confidence import Calibration
+from sbsr.methods.confidence import JUST_CLOSE, Calibration, Floats, surest
 from sbsr.methods.fast.codes import Code
 from sbsr.render.lines import CREASE_DEGREES
 
@@ -106,19 +108,24 @@ class Confidences:
     doubt_power: float = 4.0
     """A doubtful category is a short vector, and its cosines say little. So the slope for a drawing or an
     example is scaled by this power of the length, which raises the AUC for sketches by about 0.04."""
-    bias: float = 0.55
-    """Their log-odds at the midpoint. With it, a drawing of no known kind stays just under a half."""
+    bias: float = 0.9
+    """Their log-odds at the midpoint. It leans to "close", as a false "nothing close" misleads more."""
+    alike: float = 0.68
+    """From this likeness a hit is just close, whatever its category: parts and props often have none. A third
+    of people's sketches reach it with a model of their class."""
 
     def __post_init__(self) -> None:
         check_ranges(self, doubt_power=16.0)
         for calibration in self.drawing, self.example:
             check_ranges(calibration, slope=1e6)
 
-    def for_query(self, example: bool, length: float) -> Calibration:
-        """For a query whose category vector has that length."""
+    def of_hits(self, example: bool, length: float, cosines: Floats, likeness: Floats) -> Floats:
+        """For a drawing or an example whose category vector has that length."""
         sure = self.example if example else self.drawing
         slope = sure.slope * min(max(length, 0.1), 2) ** self.doubt_power
-        return Calibration(sure.midpoint - self.bias / slope, slope)
+        by_category = Calibration(sure.midpoint - self.bias / slope, slope)
+        confidences = surest((by_category, cosines), (self.traced, likeness))
+        return np.maximum(confidences, JUST_CLOSE, out=confidences, where=likeness >= self.alike)
 
 
 @dataclass(frozen=True)

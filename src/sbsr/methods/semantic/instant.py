@@ -11,7 +11,6 @@ import numpy as np
 
 from sbsr.inputs.sketches import Sketch
 from sbsr.methods.candidates import Candidates, Positions
-from sbsr.methods.confidence import surest
 from sbsr.methods.contract import Description, Method, Query, Scores, Signature
 from sbsr.methods.extensions import Embedder
 from sbsr.methods.fast import Fast
@@ -130,11 +129,11 @@ class Instant(Method[Arrays], Embedder):
             evidence = scorer.score(vectors, candidates, meanings)
             scores = evidence.total
         length = float(meaning @ meaning) ** 0.5
-        sure = settings.confidences.for_query(isinstance(content, Mapping), length)
+        example = isinstance(content, Mapping)
 
         def confidences(at: Positions) -> Floats:
             cosines = weighted[at] / (weight * length)
-            return surest((sure, cosines), (settings.confidences.traced, evidence.likeness[at]))
+            return settings.confidences.of_hits(example, length, cosines, evidence.likeness[at])
 
         return Scores(scores, partial(scorer.views, vectors, candidates), confidences)
 

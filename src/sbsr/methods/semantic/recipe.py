@@ -98,7 +98,10 @@ class SemanticRecipe:
     least_text: float = 0.35
     """Words beside a query are ignored if no model comes this close to them. Nonsense reaches about 0.15."""
     confidences: Confidences = Confidences(
-        drawing=Calibration(0.72, 14.0), example=Calibration(0.84, 14.0), text=Calibration(0.55, 14.0)
+        drawing=Calibration(0.72, 14.0),
+        example=Calibration(0.84, 14.0),
+        text=Calibration(0.55, 14.0),
+        bias=0.55,
     )
     """From the cosine between a query's meaning and a model's. A photo counts as text."""
 
