@@ -45,6 +45,7 @@ def test_the_readme_code(folder):
 def test_the_readme_commands(folder, tmp_path):
     shutil.copytree(folder / "models/chair", tmp_path / "models")
     Image.open(folder / "chair.png").save(tmp_path / "photo.jpg")
+    shutil.copy(folder / "chair.png", tmp_path / "bracket.png")
     lines = re.findall(r"^sbsr (.*)", snippets("sh"), re.MULTILINE)
     for command, *arguments in (shlex.split(line.replace("~/", ""), comments=True) for line in lines):
         if command == "serve":  # It would never end.
