@@ -8,7 +8,6 @@ The parts are sketch, styles, turned, example, instance and mechanical.
 
 import argparse
 import os
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
@@ -20,13 +19,9 @@ from bench.drawings import STYLES, drawing_of, part_of
 from sbsr import Index, load_mesh
 from sbsr.evaluation import read_classes, score
 from sbsr.evaluation.classes import model_key
-from sbsr.indexing import workers
-from sbsr.indexing.analysis import analyse
 from sbsr.inputs.meshes import Geometry, read_geometry
-from sbsr.methods import build_method, method_class
+from sbsr.methods import method_class
 from sbsr.methods.fast import Fast
-from sbsr.store.records import Record
-from sbsr.store.writer import writing
 from training.shapes import mechanical
 
 Z_UP = Rotation.from_euler("x", 90, degrees=True)
@@ -53,11 +48,8 @@ class Benchmark:
         path = self.work / f"{name}.sbsr"
         index = Index.open(path) if path.exists() else Index.create(path, self.method)
         if not len(index):
-            with writing(path, build_method) as writer, ThreadPoolExecutor(os.cpu_count()) as pool:
-                analyses = pool.map(lambda model: workers.call(analyse, self.method, model), models())
-                for number, (entry, facts) in enumerate(analyses):
-                    writer.put(Record(str(number), columns=facts), entry)
-            index.refresh()
+            report = index.add({str(n): (model.vertices, model.faces) for n, model in enumerate(models())})
+            assert not report.failures
         return index
 
     @property
