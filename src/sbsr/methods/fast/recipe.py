@@ -135,7 +135,7 @@ class FastRecipe:
     network: NetworkSettings = NetworkSettings()
     rendering: Rendering = Rendering()
     words: int = 0
-    """Visual words for each view. The shipped 512 triple a signature's size for about a point. The
+    """Visual words for each view. The shipped 512 triple a signature's size and gain little. The
     vocabulary has twice as many: word w + `words` is the mirror image of w, and counts as w."""
     embedding_code: Code = Code(64, 200.0)
     """Holds 0.32 either way: 3.6 standard deviations of a number in a unit vector of 128."""
