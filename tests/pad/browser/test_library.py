@@ -57,8 +57,11 @@ def test_a_huge_library_is_fetched_and_laid_out_only_where_it_is_seen(visit, add
 
     page = visit(address, lambda page: page.route("**/api/models", answer))
     expect(names(page).first).to_have_text("0")
-    page.evaluate("scrollTo(0, 1e9)")
     last = page.locator(f".card[data-id='{total - 1}'] .name")
+    page.evaluate("scrollTo(0, 1e9)")
+    expect(last).to_be_attached()
+    page.wait_for_load_state("networkidle")  # The page may grow as its other parts arrive.
+    page.evaluate("scrollTo(0, 1e9)")
     expect(last).to_be_in_viewport()
     page.reload()
     expect(last).to_be_in_viewport()
