@@ -51,6 +51,7 @@ STYLES = {
     "small (96 px)": lambda image, rng: image.resize((96, 96), Image.LANCZOS),
     "off-centre": _off_centre,
     "half finished": lambda image, rng: Image.fromarray(part_of(np.array(image), 0.5, rng)),
+    "sideways or upside down": lambda image, rng: image.rotate(90 * rng.integers(1, 4), expand=True),
     "tilted 10 degrees": lambda image, rng: _padded(image).rotate(
         rng.choice([-10, 10]), Image.BICUBIC, fillcolor=255
     ),

@@ -3,7 +3,7 @@
     SBSR_DATA=... python -m bench.quality WORK_FOLDER [--method fast] [--weights FILE] [PART ...]
 
 Indexes are built in WORK_FOLDER and reused.
-The parts are sketch, styles, turned, example, instance and mechanical.
+The parts are sketch, styles, turned, example, instance, mechanical, cameras, maker and air.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from bench.drawings import STYLES, drawing_of, part_of
-from sbsr import Index, load_mesh
+from sbsr import Index, Sketch, load_mesh
 from sbsr.evaluation import read_classes, score
 from sbsr.evaluation.classes import model_key
 from sbsr.inputs.meshes import Geometry, read_geometry
@@ -33,7 +33,7 @@ def turned(geometry, rotation):
 
 class Benchmark:
     def __init__(self, data, work, method):
-        self.work, self.method = work, method
+        self.data, self.work, self.method = data, work, method
         self.files = sorted((data / "shrec13-models").iterdir())
         self.sketches = sorted(data.glob("sketches/validation/*/*.png"))
         listed = read_classes(data / "psb/shrec13.cla")
@@ -50,6 +50,13 @@ class Benchmark:
         if not len(index):
             report = index.add({str(n): (model.vertices, model.faces) for n, model in enumerate(models())})
             assert not report.failures
+        return index
+
+    def library(self, name):
+        """An index of a folder, as a user would make it."""
+        path = self.work / f"{name}.sbsr"
+        index = Index.open(path) if path.exists() else Index.create(path, self.method)
+        index.add(self.data / name / "models")
         return index
 
     @property
@@ -126,21 +133,51 @@ class Benchmark:
         parts = [Geometry(solid.vertices, solid.faces.astype(np.int32)) for solid in solids]
         self.found("one part of 1,000", self.index("mechanical", lambda: parts), parts)
 
+    def ranked(self, title, index, questions, **options):
+        """Each question is a query, its text, and parts of a path, any of which marks a wanted model."""
+        ranks = [
+            next(
+                rank
+                for rank, hit in enumerate(index.search(query, len(index), text=text, **options), 1)
+                if any(part in hit.path.as_posix() for part in wanted)
+            )
+            for query, text, wanted in questions
+        ]
+        shares = [np.mean(np.array(ranks) <= k) for k in (1, 5, 10)]
+        print("{} ({}): first {:.3f}, top five {:.3f}, top ten {:.3f}".format(title, len(ranks), *shares))
+
+    def cameras(self, title="cameras", **options):
+        index, files = self.library("cameras"), sorted(self.data.glob("cameras/sketches/*.png"))
+        said = [(self.data / f"cameras/descriptions/{file.stem}.txt").read_text() for file in files]
+        for name, texts in {title: [None] * len(files), f"{title}, described": said}.items():
+            questions = [(file, text, [file.stem]) for file, text in zip(files, texts, strict=True)]
+            self.ranked(name, index, questions, **options)
+
+    def maker(self):
+        index, folder = self.library("maker"), self.data / "maker/drawings"
+        rows = [line.split("\t") for line in (folder / "intended.tsv").read_text().splitlines()[1:]]
+        drawn = [(Sketch.from_file(folder / name).pixels, wanted) for name, *wanted in rows]
+        for title, turns in {"maker, as drawn": 1, "maker, at four turns": 4}.items():
+            self.ranked(title, index, [(np.rot90(p, n), None, w) for p, w in drawn for n in range(turns)])
+
+    def air(self):
+        index, files = self.plain, sorted(self.data.glob("air/vr/*/*.curves"))
+        self.report("in the air", index.search_many(files, len(index)), [file.parent.name for file in files])
+
+
+PARTS = ["styles", "turned", "example", "instance", "mechanical", "cameras", "maker", "air"]
+
 
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("work", type=Path)
-    parser.add_argument("parts", nargs="*", default=["styles", "turned", "example", "instance", "mechanical"])
+    parser.add_argument("parts", nargs="*", default=PARTS)
     parser.add_argument("--method", default="fast")
     parser.add_argument("--weights", help="assets for fast, as `python -m training` writes them")
     options = parser.parse_intermixed_args()
-    method = (
-        Fast.from_assets(dict(np.load(options.weights)))
-        if options.weights
-        else method_class(options.method).shipped()
-    )
+    method = Fast.from_file(options.weights) if options.weights else method_class(options.method).shipped()
     options.work.mkdir(parents=True, exist_ok=True)
     benchmark = Benchmark(Path(os.environ["SBSR_DATA"]), options.work, method)
     for part in options.parts:

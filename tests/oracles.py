@@ -97,25 +97,30 @@ def blended_cosines(views, query, window):
     return blends @ query / np.linalg.norm(blends, axis=1)
 
 
-def fast_scores(query, summaries, shapes, bags, proportions, shortlisted, prior):
-    """For decoded signatures. Also gives the likenesses, and every model's closest view."""
+def fast_scores(query, matching, summaries, shapes, bags, proportions, shortlisted, prior):
+    """For decoded signatures. Also gives the likenesses."""
     blend, pooled = query.blend, query.shares @ query.instances
     scores = prior + summaries @ np.concatenate(
         [query.category, blend.outline * pooled / np.linalg.norm(pooled)]
     )
     listed = np.isin(np.arange(len(scores)), np.argsort(-scores)[:shortlisted])
-    likeness = listed * (
-        query.shares @ [blended_cosines(shapes, view, 0.4) for view in query.instances]
-    ).clip(0)
+    cosines = np.array([blended_cosines(shapes, view, matching.view_window) for view in query.instances])
+    if len(query.quarters) > 1:
+        doubts = matching.turn_cost * np.log(query.shares[0] / query.shares)
+        likeness = listed * (cosines - doubts[:, None]).max(axis=0).clip(0)
+    else:
+        likeness = listed * (query.shares @ cosines).clip(0)
     views = (shapes @ query.instances[0]).argmax(axis=1)
     words = bags[np.arange(len(bags)), views] @ query.words
-    scores += listed * (blend.shape * likeness + blend.exact * likeness**6 + blend.words * words)
+    scores += listed * (
+        blend.shape * likeness + blend.exact * likeness**matching.exact_power + blend.words * words
+    )
     if len(query.proportions):
         gaps = np.linalg.norm(proportions[:, -len(query.proportions) :] - query.proportions, axis=1)
-        scores += listed * blend.proportions / (1 + 10 * gaps)
+        scores += listed * blend.proportions / (1 + matching.proportion_scale * gaps)
     kinds = summaries[:, : len(query.category)]
-    consensus = kinds[np.argsort(-scores)[: min(8, shortlisted)]].mean(axis=0)
-    return scores + listed * blend.neighbours * (kinds @ consensus).clip(0), likeness, views
+    consensus = kinds[np.argsort(-scores)[: min(matching.neighbour_count, shortlisted)]].mean(axis=0)
+    return scores + listed * blend.neighbours * (kinds @ consensus).clip(0), likeness
 
 
 def depth_map(vertices, faces, wires, camera, size):

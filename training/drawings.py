@@ -1,139 +1,127 @@
-"""The training material: human sketches, and line drawings of generated and CC0 models."""
+"""Single training drawings: a model as an index and as a person draws it, and people's sketches varied."""
 
-import zlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
-import trimesh
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 
-from sbsr.features.canvas import ink_of
-from sbsr.inputs.meshes import Geometry, read_geometry
-from sbsr.inputs.sketches import Sketch
 from sbsr.render.depth import depth_maps
 from sbsr.render.lines import Ink, lift, trace
-from sbsr.render.surface import Surface, prepare
+from sbsr.render.surface import Surface
 from sbsr.render.upright import CAMERAS, RANKED, Y_UP
-from sbsr.render.views import unit
-from sbsr.shapes.solids import Solid
-from training.clutter import assembly
-from training.shapes import FAMILIES, mechanical
+from training import distortions, hand, wireframes
+from training.material import Material
+from training.models import UNKNOWN
 
-MODELS_PER_FAMILY = 40
-PARTS = ["bracket", "gear", "flange", "enclosure", "shaft", "plate"]
-"""The other mechanical families are kept unseen, for the benchmark."""
-MODEL_COUNTS = {"assemblies": 1400, "cc0": 560} | dict.fromkeys(PARTS, 260)
-PAIRS = 6
-FIXED_POINT = 64
-
-
-@dataclass(frozen=True)
-class Drawings:
-    """Many drawings of one category, stored end to end."""
-
-    points: NDArray[np.int16]
-    ends: NDArray[np.int64]
-
-    @classmethod
-    def of(cls, inks: list[Ink]) -> "Drawings":
-        points = np.rint(np.concatenate(inks) * FIXED_POINT).astype(np.int16)
-        return cls(points, np.cumsum([0, *map(len, inks)]))
-
-    def __len__(self) -> int:
-        return len(self.ends) - 1
-
-    def __getitem__(self, i: int) -> Ink:
-        return self.points[self.ends[i] : self.ends[i + 1]] * np.float32(1 / FIXED_POINT)
+Generator = np.random.Generator
+Cameras = NDArray[np.float64]
+T = TypeVar("T")
+IN_THE_AIR = 0.12
+"""The share of a model's drawings that are wireframes."""
+LEAST_INK = 20
+"""Points. With fewer, a view is of a line or a dot."""
 
 
-@dataclass(frozen=True)
-class Renderings:
-    """For each model of a family, PAIRS views as an index keeps them and as many nearby, and its 3D lines."""
-
-    indexed: Drawings
-    nearby: Drawings
-    upright: NDArray[np.bool_]
-    wireframes: Drawings
-
-
-def sketch_folders(data: Path) -> dict[str, Path]:
-    return {
-        f.name: f
-        for part in ("train", "other-classes")
-        for f in sorted((data / "sketches" / part).glob("*/"))
-    }
+def index_cameras(count: int, upright: float, rng: Generator) -> Cameras:
+    """Cameras that an index might keep, the first two along axes. Beyond a share, they have a random up."""
+    ups = np.where(rng.random(count) < upright, Y_UP, rng.integers(6, size=count))
+    # The ranks after the four sides, of which the low views are drawn most.
+    ranks = np.where(rng.random(count) < 0.5, 12, RANKED.shape[1])
+    directions = RANKED[ups, rng.integers(4, ranks)]
+    directions[:2] = rng.choice(3, 2, replace=False, p=[0.42, 0.16, 0.42]) + 3 * (rng.random(2) < 0.3)
+    cameras: Cameras = CAMERAS[ups, directions]
+    return cameras
 
 
-def sketches(folder: Path) -> Drawings:
-    return Drawings.of([ink_of(Sketch.from_file(path).pixels) for path in sorted(folder.glob("*.png"))])
+def pairs(surface: Surface, cameras: Cameras, material: Material, rng: Generator) -> list[tuple[Ink, Ink]]:
+    """For each camera, the view that an index keeps and a person's drawing from nearby."""
+    views = list(depth_maps(surface, cameras))
+    indexed = [trace(view, rng.uniform(34, 46)) for view in views]
+    made = []
+    for ink, camera in zip(indexed, cameras, strict=True):
+        if rng.random() < IN_THE_AIR and min(map(len, indexed[:3])) > LEAST_INK:
+            profiles = [lift(indexed[i], views[i], cameras[i]).astype(np.float32) for i in range(3)]
+            points = wireframes.wireframe(surface, profiles, rng)
+            made.append((ink, wireframes.projected(points, hand.near(camera, rng), rng)))
+        else:
+            made.append((ink, by_hand(surface, camera, material, rng)))
+    return made
 
 
-def surfaces(family: str, data: Path, count: int | None = None) -> Iterator[Surface]:
-    """Models of a family, stretched at random. Some are coarsened, as low-polygon models are."""
-    rng = np.random.default_rng(zlib.crc32(family.encode()))
-    make: Callable[[np.random.Generator], Solid | Geometry]
-    if family == "cc0":
-        files = sorted((data / "cc0").glob("*.glb"))
-        make = lambda rng: read_geometry(files[rng.integers(len(files))])  # noqa: E731
-    else:
-        make = {**FAMILIES, **mechanical.FAMILIES, "assemblies": assembly}[family]
-    for _ in range(count or MODEL_COUNTS.get(family, MODELS_PER_FAMILY)):
-        model = make(rng)
-        vertices = model.vertices * np.exp(rng.normal(0, 0.1, 3))
-        limit = rng.integers(1200, 4000) if rng.random() < 0.2 else 10**5
-        yield prepare(Geometry(vertices, np.ascontiguousarray(model.faces, np.int32)), limit)
-
-
-def renderings(family: str, data: Path, cache: Path) -> Renderings:
-    path = cache / f"{family}.npz"
-    if not path.exists():
-        rng = np.random.default_rng(zlib.crc32(family.encode()))
-        indexed, nearby, upright, wireframes = zip(
-            *(_render(s, rng) for s in surfaces(family, data)), strict=True
-        )
-        parts = [
-            Drawings.of([ink for inks in part for ink in inks]) for part in (indexed, nearby, wireframes)
-        ]
-        arrays = [array for part in parts for array in (part.points, part.ends)]
-        np.savez(path.with_suffix(".part.npz"), *arrays, np.concatenate(upright))
-        path.with_suffix(".part.npz").replace(path)
-    a = list(np.load(path).values())
-    return Renderings(Drawings(*a[0:2]), Drawings(*a[2:4]), a[6], Drawings(*a[4:6]))
-
-
-def _render(
-    surface: Surface, rng: np.random.Generator
-) -> tuple[list[Ink], list[Ink], NDArray[np.bool_], list[Ink]]:
-    # The first three views lie along the axes; with slices, their lines make a wireframe.
-    ups = np.where(rng.random(PAIRS) < 0.7, Y_UP, rng.integers(6, size=PAIRS))
-    directions = RANKED[ups, rng.integers(4, RANKED.shape[1], size=PAIRS)]
-    directions[:3] = np.arange(3) + 3 * (rng.random(3) < (0.5, 0.15, 0.4))
-    indexed = CAMERAS[ups, directions]
-    turns = Rotation.from_rotvec(
-        unit(rng.normal(size=(PAIRS, 3)) * (1, 1, 0.2)) * rng.uniform(0.1, 0.45, (PAIRS, 1))
+def by_hand(surface: Surface, camera: Cameras, material: Material, rng: Generator) -> Ink:
+    looseness = rng.uniform(0.1, 1.5)
+    seen = hand.remembered(surface.vertices, hand.near(camera, rng), looseness, rng)
+    (view,) = depth_maps(replace(surface, vertices=seen), np.eye(3)[None])
+    ink = trace(view, rng.uniform(28, 65))
+    if len(ink) < LEAST_INK:
+        return ink
+    ink = _sometimes(
+        ink,
+        rng,
+        (0.45 * looseness, distortions.without_small_marks),
+        (0.25 * looseness, distortions.plainer),
+        (0.28 * looseness, distortions.single_lines),
+        (0.25, distortions.unfinished),
+        (0.5 * looseness, distortions.disjointed),
     )
-    cameras = np.concatenate([indexed, turns.as_matrix() @ indexed])
-    maps = list(depth_maps(surface, cameras))
-    inks = [trace(view, rng.uniform(32, 50)) for view in maps]
-    lines = [lift(inks[i], maps[i], cameras[i]) for i in range(4)]
-    wireframe = [
-        np.column_stack([110 * line, np.full(len(line), i)])
-        for i, line in enumerate(lines + _slices(surface, rng))
-    ]
-    return inks[:PAIRS], inks[PAIRS:], indexed[:, 1, Y_UP] > 0.4, [np.concatenate(wireframe)]
+    if rng.random() < 0.22 * looseness:
+        doodle = pick(material.doodles, rng)[1] if material.doodles and rng.random() < 0.5 else None
+        ink = distortions.embellished(ink, doodle, rng)
+    ink = distortions.warp(ink, looseness * rng.uniform(0.4, 0.9), rng)
+    return _sometimes(ink, rng, (0.05, distortions.other_pen))
 
 
-def _slices(surface: Surface, rng: np.random.Generator) -> list[NDArray[np.float64]]:
-    """Cross-sections, with which people build up a shape in the air."""
-    mesh = trimesh.Trimesh(surface.vertices, surface.faces, process=False)
-    slices = []
-    for axis in rng.integers(3, size=3):
-        segments = trimesh.intersections.mesh_plane(mesh, np.eye(3)[axis], rng.choice(mesh.vertices) * 0.9)
-        steps = np.ceil(130 * np.linalg.norm(segments[:, 1] - segments[:, 0], axis=1)).astype(int)
-        start, end = np.repeat(segments, steps, axis=0).swapaxes(0, 1)
-        along = (np.arange(steps.sum()) - np.repeat(steps.cumsum() - steps, steps)) / np.repeat(steps, steps)
-        slices.append(start + along[:, None] * (end - start))
-    return slices
+def sketch_pair(ink: Ink, rng: Generator) -> tuple[Ink, Ink]:
+    """What a model made from a person's sketch might look like, and the sketch."""
+    model = distortions.misproportioned(distortions.solid(ink, rng), 0.6, rng)
+    return distortions.warp(model, 0.3, rng), distortions.warp(ink, 0.8, rng)
+
+
+def sketch(material: Material, rng: Generator) -> tuple[int, Ink]:
+    """With its label. There are few, so some are spliced; between kinds, only a teacher can label that."""
+    label, ink = pick(material.sketches, rng)
+    if rng.random() < 0.25:
+        second, other = pick(
+            material.sketches if rng.random() < 0.3 else {label: material.sketches[label]}, rng
+        )
+        label, ink = label if second == label else UNKNOWN, distortions.spliced(ink, other, rng)
+    return label, _varied(ink, 0.28, rng)
+
+
+def doodle(material: Material, rng: Generator) -> tuple[int, Ink]:
+    """With its label. Some stop after their first strokes."""
+    label, strokes = pick(material.doodles, rng)
+    if len(strokes) > 2 and rng.random() < 0.15:
+        strokes = strokes[: rng.integers((len(strokes) + 1) // 2, len(strokes))]
+    ink = distortions.along([stroke + rng.normal(0, 1.5, 2) for stroke in strokes])
+    return label, _varied(ink, 0.1, rng)
+
+
+def pick(groups: Mapping[int, Sequence[T]], rng: Generator) -> tuple[int, T]:
+    """A label, and one of its examples."""
+    label = list(groups)[rng.integers(len(groups))]
+    return label, groups[label][rng.integers(len(groups[label]))]
+
+
+def _varied(ink: Ink, unfinished: float, rng: Generator) -> Ink:
+    ink = _sometimes(
+        ink,
+        rng,
+        (0.15, distortions.without_small_marks),
+        (0.2, distortions.solid),
+        (unfinished, distortions.unfinished),
+        (0.3, distortions.disjointed),
+    )
+    if rng.random() < 0.6:
+        ink = distortions.misproportioned(ink, rng.uniform(0.3, 1.2), rng)
+    return _sometimes(distortions.warp(ink, rng.uniform(0.2, 1.7), rng), rng, (0.08, distortions.other_pen))
+
+
+def _sometimes(ink: Ink, rng: Generator, *changes: tuple[float, Callable[[Ink, Generator], Ink]]) -> Ink:
+    for probability, change in changes:
+        if rng.random() < probability:
+            changed = change(ink, rng)
+            ink = changed if len(changed) >= LEAST_INK else ink
+    return ink

@@ -1,5 +1,6 @@
 """The network as torch trains it, and its export to the package's 8-bit form."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sbsr.features.network import compile_layers
+from sbsr.features.packing import unpack_weights
+from training.devices import mixed_precision
 
+Layers = list[tuple[int, int, int]]
 LAYERS = [(32, 4, 2), (64, 3, 2), (64, 3, 1), (128, 3, 2), (128, 3, 1), (256, 3, 2), (256, 3, 1), (768, 1, 1)]
 """Channels, size and stride: 47 million multiply-adds."""
 OUTPUTS = 288
@@ -30,24 +34,49 @@ class Block(nn.Module):
 
 
 class Model(nn.Module):
-    def __init__(self, classes: int) -> None:
+    def __init__(self, classes: int, layers: Layers = LAYERS) -> None:
         super().__init__()
-        widths = [4, *(layer[0] for layer in LAYERS)]
+        widths = [4, *(layer[0] for layer in layers)]
         self.blocks = nn.Sequential(
-            *(Block(before, *layer) for before, layer in zip(widths, LAYERS, strict=False))
+            *(Block(before, *layer) for before, layer in zip(widths, layers, strict=False))
         )
         self.head = nn.Linear(widths[-1], OUTPUTS)
         self.norm = nn.BatchNorm1d(OUTPUTS, affine=False)
         self.proxies = nn.Parameter(0.1 * torch.randn(classes, 128))
 
+    @classmethod
+    @torch.no_grad()
+    def from_exported(cls, arrays: Mapping[str, NDArray[Any]], classes: int) -> "Model":
+        """One that computes what the package does, in evaluation mode. Any further classes are random.
+
+        Each filter is a unit vector, with its length in the norm's gain, so one learning rate suits all.
+        """
+        shapes = arrays["net_layers"].tolist()
+        model = cls(classes, [(len(arrays[f"net_bias{i}"]), *shape) for i, shape in enumerate(shapes[:-1])])
+        for i, layer in enumerate([*model.blocks, model.head]):
+            rows = torch.tensor(unpack_weights(arrays[f"net_weights{i}"]) * arrays[f"net_scale{i}"][:, None])
+            bias, lengths = torch.tensor(arrays[f"net_bias{i}"]), rows.norm(dim=1).clamp(min=1e-12)
+            if layer is model.head:
+                layer.weight[:], layer.bias[:] = rows, bias
+            else:
+                layer.weight[:], layer.norm.weight[:], layer.norm.bias[:] = (
+                    rows / lengths[:, None],
+                    lengths,
+                    bias,
+                )
+        model.proxies[: len(arrays["prototypes"])] = torch.tensor(arrays["prototypes"])
+        return model.eval()
+
     def forward(self, roots: Tensor) -> Tensor:
-        with torch.autocast("cpu", torch.bfloat16):
+        with mixed_precision(roots.device):
             pooled = self.blocks(roots).mean((2, 3))
         return self.norm(self.head(functional.dropout(pooled.float(), 0.1, self.training)))
 
     @torch.no_grad()
-    def export(self, mean: NDArray[Any], projection: NDArray[Any]) -> dict[str, NDArray[Any]]:
-        """The shape outputs become the projection of the first 256, less their mean."""
+    def export(
+        self, mean: NDArray[Any], projection: NDArray[Any], names: list[str]
+    ) -> dict[str, NDArray[Any]]:
+        """The instance outputs become the projection of the first 256, less their mean."""
         layers = [(*_folded(b.weight.view(b.shape), torch.zeros(()), b.norm), b.stride) for b in self.blocks]
         weight, bias = _folded(self.head.weight[:, None, None], self.head.bias, self.norm)
         weight[128:256], bias[128:256] = (
@@ -57,11 +86,10 @@ class Model(nn.Module):
         arrays = {
             f"net_{name}": array for name, array in compile_layers([*layers, (weight, bias, 1)]).items()
         }
-        return arrays | {"prototypes": functional.normalize(self.proxies).numpy()}
-
-
-def inputs(responses: NDArray[np.float32]) -> Tensor:
-    return torch.from_numpy(responses).sqrt().to(torch.bfloat16, memory_format=torch.channels_last)
+        return arrays | {
+            "prototypes": functional.normalize(self.proxies).numpy(),
+            "category_names": np.frombuffer("\n".join(names).encode(), np.uint8),
+        }
 
 
 def _folded(weight: Tensor, bias: Tensor, norm: Any) -> tuple[NDArray[np.float32], NDArray[np.float32]]:

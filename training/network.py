@@ -1,69 +1,112 @@
-"""Trains the network, resuming from its checkpoint."""
+"""Trains the teacher and then the network, resuming each from its checkpoint."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn import functional
 
-from training.batches import UNKNOWN, VIEW_PAIRS, Batch, Batches
-from training.model import Model, inputs
-from training.projection import shape_projection
+from training.augmentation import augmented
+from training.devices import best_device
+from training.losses import NAMES, losses
+from training.material import Material
+from training.model import Model
+from training.projection import instance_projection
+from training.replay import Batch, Replay, records
+from training.stream import RIVALS, ROWS, Stream
+from training.teacher import Teacher
 
 WARM_UP = 100
+REPORTS = 20
+TEACHER_SEEDS = 10**9
+"""The first seed of the teacher's records, so that it labels none that it has learnt from."""
 
 
-def train(batches: Batches, steps: int, checkpoint: Path) -> dict[str, NDArray[Any]]:
-    torch.manual_seed(0)
-    model = Model(len(batches.names))
-    matrices = [layer.weight for layer in [*model.blocks[1:], model.head]]
-    rest = [p for p in model.parameters() if all(p is not matrix for matrix in matrices)]
-    optimisers = [
-        torch.optim.Muon(matrices, 4e-3, weight_decay=0.2, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(rest, 3e-3, weight_decay=0.02),
-    ]
-    first = 0
-    if checkpoint.exists():
-        first, *states = torch.load(checkpoint)
-        for part, state in zip([model, *optimisers], states, strict=True):
-            part.load_state_dict(state)
-    forward = torch.compile(model)
-    running = torch.zeros(4)
-    for step in range(first + 1, steps + 1):
-        batch = batches[step]
-        losses = _losses(forward(inputs(batch.responses)), model.proxies, batch)
-        losses.sum().backward()
-        pace = min(step / WARM_UP, 1 - (step - 1) / steps)
-        for optimiser in optimisers:
+@dataclass(frozen=True)
+class Schedule:
+    steps: int = 20_000
+    batch: int = 3072
+    """Drawings in a step: two thirds in pairs, and the rest people's."""
+    reuse: int = 10
+    """How often a drawing is used, on average. Drawing one takes far longer than a GPU's step with it."""
+    teacher_steps: int = 1200
+    teacher_batch: int = 512
+
+
+class Learner:
+    def __init__(self, model: Model, rate: float = 4e-3, decay: float = 0.2) -> None:
+        self.model = model
+        matrices = [layer.weight for layer in [*model.blocks[1:], model.head]]
+        rest = [p for p in model.parameters() if all(p is not matrix for matrix in matrices)]
+        self.optimisers = [
+            torch.optim.Muon(matrices, rate, weight_decay=decay, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(rest, 0.75 * rate, weight_decay=decay / 10, fused=True),
+        ]
+
+    def descend(self, loss: Tensor, pace: float) -> None:
+        """One step, at that share of the learning rate."""
+        loss.backward()
+        for optimiser in self.optimisers:
             optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * pace
             optimiser.step()
             optimiser.zero_grad()
-        running += losses.detach()
-        if step % 200 == 0 or step == steps:
-            print(step, "class, shape, upright and redundancy losses", (running / 200).tolist(), flush=True)
-            running.zero_()
-            torch.save(
-                [step, *(part.state_dict() for part in [model, *optimisers])], checkpoint.with_suffix(".part")
-            )
-            checkpoint.with_suffix(".part").replace(checkpoint)
-    return model.export(*shape_projection(model, batches))
 
 
-def _losses(outputs: Tensor, proxies: Tensor, batch: Batch) -> Tensor:
-    classes, upright, models = map(torch.from_numpy, batch[1:])
-    logits = 16 * functional.normalize(outputs[:, :128]) @ functional.normalize(proxies).T
-    kind = functional.cross_entropy(logits, classes, ignore_index=UNKNOWN, label_smoothing=0.1)
+def pace(step: int, steps: int) -> float:
+    return min((step + 1) / WARM_UP, 1 - step / steps)
 
-    shapes = outputs[:, 128:256]
-    # Without this penalty the shape embedding shrinks to about 25 dimensions.
-    redundancy = (shapes.T @ shapes / len(shapes)).fill_diagonal_(0).square().sum() / 128
-    indexed, nearby = functional.normalize(shapes[: 2 * VIEW_PAIRS]).chunk(2)
-    same_model = (models[:, None] == models).fill_diagonal_(False)
-    logits = (16 * nearby @ indexed.T).masked_fill(same_model, -torch.inf)
-    shape = functional.cross_entropy(torch.cat([logits, logits.T]), torch.arange(VIEW_PAIRS).repeat(2))
 
-    known = upright != UNKNOWN
-    up = functional.binary_cross_entropy_with_logits(3 * outputs[known, 256] + 2, upright[known].float())
-    return torch.stack([kind, shape, 1.5 * up, 0.1 * redundancy])
+def sample(replay: Replay, size: int) -> Batch:
+    return replay.batch(max(size // (3 * RIVALS), 1), size // 3)
+
+
+def teacher_for(material: Material, schedule: Schedule, checkpoint: Path, folder: Path | None) -> Teacher:
+    device = best_device()
+    teacher = Teacher(len(material.names), folder).to(device)
+    if checkpoint.exists():
+        teacher.load_state_dict(torch.load(checkpoint, device))
+    else:
+        torch.manual_seed(0)
+        source = records(Stream(material), TEACHER_SEEDS, device)
+        teacher.fit(source, schedule.teacher_steps, schedule.teacher_batch)
+        _save(teacher.state_dict(), checkpoint)
+    return teacher.frozen()
+
+
+def train(
+    material: Material, teacher: Teacher | None, schedule: Schedule, checkpoint: Path
+) -> dict[str, NDArray[Any]]:
+    torch.manual_seed(0)
+    device, steps = best_device(), schedule.steps
+    model = Model(len(material.names)).to(device)
+    learner, first = Learner(model), 0
+    parts = [model, *learner.optimisers]
+    if checkpoint.exists():
+        first, *states = torch.load(checkpoint, device)
+        for part, state in zip(parts, states, strict=True):
+            part.load_state_dict(state)
+    fresh = schedule.batch / (schedule.reuse * ROWS)  # Records for each step.
+    source = records(Stream(material), int(first * fresh), device)
+    replay = Replay(source, int(steps * fresh) + 1, len(material.names), teacher)
+    running = torch.zeros(len(NAMES), device=device)
+    for step in range(first, steps):
+        while replay.seen < (step - first + WARM_UP) * fresh:
+            replay.refresh()
+        batch = augmented(sample(replay, schedule.batch))
+        each = losses(model(batch.roots), model.proxies, batch)
+        learner.descend(each.sum(), pace(step, steps))
+        running.lerp_(each.detach(), 0.05)
+        if (steps - step - 1) % max(steps // REPORTS, 1) == 0:
+            print(step + 1, *(f"{n} {v:.3f}" for n, v in zip(NAMES, running, strict=True)), flush=True)
+            _save([step + 1, *(part.state_dict() for part in parts)], checkpoint)
+    while replay.seen < min(steps * fresh, 200):  # A run that was already done has none to project with.
+        replay.refresh()
+    projection = instance_projection(model, replay)
+    return model.cpu().export(*projection, material.names)
+
+
+def _save(state: object, checkpoint: Path) -> None:
+    torch.save(state, checkpoint.with_suffix(".part"))
+    checkpoint.with_suffix(".part").replace(checkpoint)

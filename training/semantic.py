@@ -12,11 +12,12 @@ from pathlib import Path
 import numpy as np
 
 from sbsr.features.canvas import ink_of
+from sbsr.features.vectors import unit_rows
 from sbsr.inputs.air import Sketch3D
 from sbsr.inputs.meshes import Geometry
 from sbsr.inputs.sketches import Sketch
 from sbsr.methods.fast import FastRecipe
-from sbsr.methods.fast.encoder import Floats, unit_rows
+from sbsr.methods.fast.encoder import Floats
 from sbsr.methods.fast.mesh_views import MeshViews
 from sbsr.methods.fast.stroke_views import StrokeViews
 from sbsr.methods.semantic import pictures

@@ -159,27 +159,28 @@ cdef class Encoder:
             self.c_embed(&responses[0, 0, 0], &outputs[0], &bag[0])
 
     def encode(self, const uint8_t[:, ::1] pixels, float[::1] vectors):
-        """A sketch's category embedding, instance embedding and bag, end to end.
+        """A sketch's category embedding, instance embedding, bag and the network's outputs, end to end.
 
-        The network's outputs are averaged with those for the mirror image.
+        The outputs are averaged with those for the mirror image.
         """
         cdef int k, count, length = self.prototypes.rows.shape[1], maps = 4 * MAP * MAP
         cdef float[4] same = [1, 0, 0, 1]
         cdef float* responses
-        cdef float* outputs
+        cdef float* mirrored
         cdef float* points
-        require(vectors.shape[0] == 2 * length + self.idf.shape[0])
+        require(vectors.shape[0] == 2 * length + self.idf.shape[0] + self.outputs)
+        cdef float* outputs = &vectors[vectors.shape[0] - self.outputs]
         with nogil:
-            responses = scratch[float](4, 2 * maps + 2 * self.outputs + 4 * pixels.shape[0] * pixels.shape[1])
-            outputs = responses + 2 * maps
-            points = outputs + 2 * self.outputs
+            responses = scratch[float](4, 2 * maps + self.outputs + 4 * pixels.shape[0] * pixels.shape[1])
+            mirrored = responses + 2 * maps
+            points = mirrored + self.outputs
             count = kernels.find_ink(&pixels[0, 0], pixels.shape[0], pixels.shape[1], points)
             respond(self.bank, points, count, same, responses)
             self.c_embed(responses, outputs, &vectors[0] + 2 * length)
             kernels.mirror(responses, 4, responses + maps)
-            kernels.embed(self.network.layers.data(), self.network.layers.size(), responses + maps, outputs + self.outputs)
-            for k in range(2 * length):
-                outputs[k] = (outputs[k] + outputs[self.outputs + k]) / 2
+            kernels.embed(self.network.layers.data(), self.network.layers.size(), responses + maps, mirrored)
+            for k in range(self.outputs):
+                outputs[k] = (outputs[k] + mirrored[k]) / 2
             scale_to_unit(outputs, length, &vectors[0])
             scale_to_unit(outputs + length, length, &vectors[length])
             self.prototypes.c_attract(&vectors[0])

@@ -178,18 +178,25 @@ void choose(const float* scores, size_t count, size_t k, int64_t* positions) {
 }
 
 void viewpoints(const Kernels& kernels, const Column& instances, const Column& poses, const Column& frames,
-                const double* cameras, int ups, int directions, const Place* places, size_t count, const float* query,
-                double* vectors) {
-    std::vector<float> matches(count);
-    std::vector<int64_t> views(count);
-    closest(kernels, instances, places, count, query, 1e-6f, matches.data(), views.data());  // no blend is wanted
+                const double* cameras, int ups, int directions, const Place* places, size_t count, const float* queries,
+                const int32_t* quarters, int turns, double* vectors) {
+    std::vector<float> matches(turns * count);
+    std::vector<int64_t> views(turns * count);
+    for (int t = 0; t < turns; t++)  // no blend is wanted
+        closest(kernels, instances, places, count, queries + t * instances.length, 1e-6f, matches.data() + t * count,
+                views.data() + t * count);
     for (size_t i = 0; i < count; i++) {
-        const uint8_t *pose = poses.at(places[i]) + 2 * views[i], *frame = frames.at(places[i]);
+        int best = 0;
+        for (int t = 1; t < turns; t++) best = matches[t * count + i] > matches[best * count + i] ? t : best;
+        const uint8_t *pose = poses.at(places[i]) + 2 * views[best * count + i], *frame = frames.at(places[i]);
         const double* camera = cameras + 9 * (pose[0] % ups * directions + pose[1] % directions);
-        for (const double* axis : {camera + 6, camera + 3})
+        // The drawing's top is now at the view's top, left, bottom or right.
+        const int turn = quarters[best] & 3;
+        const std::pair<const double*, double> axes[] = {{camera + 6, 1}, {camera + (turn % 2 ? 0 : 3), turn % 3 ? -1 : 1}};
+        for (const auto& [axis, sign] : axes)
             for (int j = 0; j < 3; j++, vectors++) {
                 *vectors = 0;
-                for (int k = 0; k < 3; k++) *vectors += axis[k] * read<float>(frame + sizeof(float) * (3 * k + j));
+                for (int k = 0; k < 3; k++) *vectors += sign * axis[k] * read<float>(frame + sizeof(float) * (3 * k + j));
             }
     }
 }
@@ -217,7 +224,11 @@ void score_models(const Kernels& kernels, const Column& summaries, const Column&
     for (int v = query.views - 1; v >= 0; v--) {  // the first view comes last, since words are compared at it
         closest(kernels, instances, listed.data(), size, query.instances + v * instances.length, weights.at("view_window"),
                 products.data(), views.data());
-        for (size_t i = 0; i < size; i++) totals[i] += query.shares[v] * products[i];
+        if (query.either) {
+            const float doubt = weights.at("turn_cost") * std::log(query.shares[0] / query.shares[v]);
+            for (size_t i = 0; i < size; i++) totals[i] = std::max(totals[i], products[i] - doubt);
+        } else
+            for (size_t i = 0; i < size; i++) totals[i] += query.shares[v] * products[i];
     }
     if (bags.length) cosines_at(kernels, bags, listed.data(), size, views.data(), query.words, products.data());
     const float shape = weights.at("shape"), exact = weights.at("exact"), words = bags.length ? weights.at("words") : 0;

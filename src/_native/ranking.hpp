@@ -33,6 +33,7 @@ struct Query {
     const float* words;        // (length of a bag)
     const float* proportions;  // (measures): the last of a model's
     int views, measures;
+    bool either;  // whether the views are alternatives, with the likeliest first, and not sides of one thing
 };
 
 // products[i] = the product of the query, rounded to 8 bits, with the first view at places[i].
@@ -42,11 +43,12 @@ void cosines(const Kernels& kernels, const Column& codes, const Place* places, s
 // The positions of the k <= count highest scores, best first. Of equals the earliest leads, and NaN is last.
 void choose(const float* scores, size_t count, size_t k, int64_t* positions);
 
-// Where a model is seen from in the view closest to the query: its direction, then its up, in the model's axes.
+// Where a model is seen from in the view closest to any of the queries: its direction, then its up, in the model's
+// axes. Query t is a drawing after quarters[t] anticlockwise turns, which the up undoes.
 // A row of poses is (views, 2), each of which selects from cameras (ups, directions, 3, 3); one of frames is (3, 3).
 void viewpoints(const Kernels& kernels, const Column& instances, const Column& poses, const Column& frames,
-                const double* cameras, int ups, int directions, const Place* places, size_t count, const float* query,
-                double* vectors);
+                const double* cameras, int ups, int directions, const Place* places, size_t count, const float* queries,
+                const int32_t* quarters, int turns, double* vectors);
 
 // `fast`'s scores, on top of any prior ones, for places in rising order. Any `preferred` places are shortlisted first.
 // The pooled instance embedding has the weight `lookahead` in choosing the shortlist, if that is above its own.

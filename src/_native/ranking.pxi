@@ -21,11 +21,12 @@ cdef extern from "ranking.hpp" namespace "sbsr" nogil:
         const float* words
         const float* proportions
         int views, measures
+        bint either
 
     void c_cosines "sbsr::cosines"(const Kernels&, const CColumn&, const Place*, size_t, const float*, float*) except +
     void c_viewpoints "sbsr::viewpoints"(
         const Kernels&, const CColumn&, const CColumn&, const CColumn&, const double*, int, int, const Place*, size_t,
-        const float*, double*
+        const float*, const int32_t*, int, double*
     ) except +
     void c_choose "sbsr::choose"(const float*, size_t, size_t, int64_t*) except +
     void c_score_models "sbsr::score_models"(
@@ -123,17 +124,19 @@ def viewpoints(
     Column frames not None,
     const double[:, :, :, ::1] cameras,
     const int32_t[:, ::1] places,
-    const float[::1] query,
+    const float[:, ::1] queries,
+    const int32_t[::1] quarters,
 ):
     """For each place, an instance of a frozen dataclass with a direction and an up."""
     cdef vector[double] v = vector[double](6 * places.shape[0])
     cdef size_t i
-    instances.require_codes(query.shape[0])
+    instances.require_codes(queries.shape[1])
+    require(0 < quarters.shape[0] <= queries.shape[0])
     require(poses.column.views == instances.column.views and poses.column.length == 2 and places.shape[1] == 2)
     require(frames.column.length == 36 and cameras.shape[0] * cameras.shape[1] and cameras.shape[2] == cameras.shape[3] == 3)
     c_viewpoints(
         kernels[0], instances.column, poses.column, frames.column, &cameras[0, 0, 0, 0], cameras.shape[0], cameras.shape[1],
-        <Place*>&places[0, 0], places.shape[0], &query[0], v.data(),
+        <Place*>&places[0, 0], places.shape[0], &queries[0, 0], &quarters[0], quarters.shape[0], v.data(),
     )
     views = [object.__new__(kind) for _ in range(places.shape[0])]
     for i, view in enumerate(views):
@@ -160,6 +163,7 @@ def score_models(
     const float[::1] shares not None,
     const float[::1] words not None,
     const float[::1] measures not None,
+    bint either,
     Weights weights not None,
     size_t shortlisted,
     float lookahead,
@@ -185,6 +189,7 @@ def score_models(
     cdef Query query
     query.category, query.instances, query.shares, query.words = &category[0], &views[0, 0], &shares[0], &words[0]
     query.proportions, query.views, query.measures = &measures[0], views.shape[0], measures.shape[0]
+    query.either = either
     with nogil:
         c_score_models(
             kernels[0], summaries.column, instances.column, bags.column, proportions.column, <Place*>&places[0, 0],

@@ -10,9 +10,10 @@ from sbsr.features.canvas import draw, ink_of
 from sbsr.features.galif import Descriptor, GalifSettings, mirrored, quarter_turned
 from sbsr.features.network import Network, compile_layers
 from sbsr.features.postings import Postings, invert
+from sbsr.features.vectors import unit_rows
 from sbsr.features.vocabulary import Vocabulary, compile_words
 from sbsr.methods.fast import FastRecipe
-from sbsr.methods.fast.encoder import Encoder, network_of, unit_rows
+from sbsr.methods.fast.encoder import Encoder, network_of
 from sbsr.methods.stored import shipped_arrays
 from sbsr.render.depth import DepthMap
 from sbsr.render.lines import trace
@@ -157,9 +158,11 @@ def test_an_encoding_is_the_stages_in_turn():
     own, instance = unit_rows((network(maps) + network(mirrored(maps)))[:256].reshape(2, -1))
     odds = np.exp(26.0 * assets["prototypes"] @ own)
     expected = 0.25 * own + 0.75 * odds / odds.sum() @ assets["prototypes"], instance[None], unit_rows(bag)
-    for found, wanted in zip(encoder.encode(pixels), expected, strict=True):
+    *embeddings, (outputs, words) = encoder.encode(pixels)
+    np.testing.assert_allclose(outputs, (network(maps) + network(mirrored(maps))) / 2, atol=1e-5)
+    for found, wanted in zip([*embeddings, words], expected, strict=True):
         np.testing.assert_allclose(found, wanted, atol=1e-5)
-    assert Encoder(FastRecipe(), assets).encode(pixels)[2].size == 0
+    assert Encoder(FastRecipe(), assets).encode(pixels)[2].words.size == 0
 
 
 def test_counting_words_is_the_stages_in_turn():

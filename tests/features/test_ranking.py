@@ -5,10 +5,10 @@ import pytest
 
 from sbsr._native import kernels
 from sbsr.features.proportions import LENGTH
+from sbsr.features.vectors import unit_rows
 from sbsr.methods.candidates import Candidates, top_k
 from sbsr.methods.confidence import Calibration, surest
 from sbsr.methods.fast import Fast
-from sbsr.methods.fast.encoder import unit_rows
 from sbsr.methods.fast.recipe import Blend, FastRecipe
 from sbsr.methods.fast.scoring import LARGE, LOOKAHEAD, QueryVectors
 from sbsr.methods.stored import shipped_arrays
@@ -26,8 +26,11 @@ def exact_in_bytes(rows):
 
 
 @pytest.mark.usefixtures("every_level")
-@pytest.mark.parametrize(("views", "measures", "shortlisted"), [(1, 0, 12), (3, 3, 5), (6, LENGTH, 99)])
-def test_scoring(views, measures, shortlisted):
+@pytest.mark.parametrize(
+    ("views", "measures", "shortlisted", "quarters"),
+    [(1, 0, 12, [0]), (3, 3, 5, [0]), (6, LENGTH, 99, [0]), (1, 0, 12, [3]), (4, 0, 30, [2, 0, 3, 1])],
+)
+def test_scoring(views, measures, shortlisted, quarters):
     rng = np.random.default_rng(views)
 
     def vectors(*shape):  # All are somewhat alike, so that every term counts.
@@ -53,10 +56,12 @@ def test_scoring(views, measures, shortlisted):
     blend = Blend(0.2, 0.5, 6, 0.3, 0.4, 2)
     query = QueryVectors(
         vectors(128), exact_in_bytes(vectors(views, 128)), shares, vectors(512), vectors(measures), blend
-    )
+    )._replace(quarters=np.int32(quarters))
 
     decoded = SUMMARY.decode(kept["summary"][:, 0]), SHAPES.decode(kept["shapes"]), BAGS.decode(kept["bags"])
-    scores, likeness, closest = oracles.fast_scores(query, *decoded, kept["proportions"], shortlisted, prior)
+    scores, likeness = oracles.fast_scores(
+        query, FAST.settings.matching, *decoded, kept["proportions"], shortlisted, prior
+    )
     found = FAST.scorer.score(query, candidates, prior, shortlisted)
     assert found.total == pytest.approx(scores, abs=0.01)
     assert found.likeness == pytest.approx(likeness, abs=1e-5)
@@ -65,7 +70,11 @@ def test_scoring(views, measures, shortlisted):
     for view, best in zip(FAST.scorer.views(query, candidates, order), order, strict=True):
         number, row = candidates.places[best]
         assert (parts[number].start or 0) + row == np.flatnonzero(eligible)[best]
-        _, up, direction = CAMERAS[*kept["poses"][best, closest[best]]] @ kept["frame"][best]
+        turns, stored = query.instances[: len(quarters)], decoded[1][best]
+        closest = (turns @ stored.T).argmax(axis=1)
+        turn = np.vecdot(turns, unit_rows(stored[closest])).argmax()
+        right, up, direction = CAMERAS[*kept["poses"][best, closest[turn]]] @ kept["frame"][best]
+        up = [up, -right, -up, right][quarters[turn]]
         assert view.direction == pytest.approx(direction) and view.up == pytest.approx(up)
     preferred = np.arange(len(candidates)) < min(shortlisted, 5)
     assert (

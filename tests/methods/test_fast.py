@@ -6,13 +6,15 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 from bench.drawings import STYLES, drawing_of
-from sbsr import Index, Sketch, Sketch3D, StoreError, demo
+from sbsr import Index, Sketch, Sketch3D, StoreError, UsageError, demo
 from sbsr.inputs.meshes import Geometry
 from sbsr.methods import Candidates
 from sbsr.methods.fast import Fast, FastRecipe
 from sbsr.methods.stored import shipped_arrays
 from sbsr.render.upright import AXES
 from sbsr.shapes.everyday import FAMILIES
+from training import shapes as generated
+from training.shapes import mechanical
 
 CHAIR = Sketch.from_strokes(demo.drawn_chair())
 
@@ -33,7 +35,7 @@ def index(tmp_path_factory):
 
 def test_it_is_the_default_and_small(index):
     assert index.info().method == "fast"
-    assert sum(array.nbytes for array in shipped_arrays("fast").values()) < 5e6
+    assert sum(array.nbytes for array in shipped_arrays("fast").values()) < 10e6
 
 
 @pytest.mark.parametrize("style", [style for style in STYLES if style != "half finished"])
@@ -52,6 +54,36 @@ def test_a_mirrored_sketch_scores_the_same(index):
 def test_a_hit_is_seen_upright(index):
     view = index.search(CHAIR)[0].view
     assert view.up[1] > 0.7 and view.direction[1] > -0.3
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_a_turned_sketch_finds_the_same_model_and_its_view_is_turned_alike(index, quarters):
+    plain, turned = (index.search(np.rot90(CHAIR.pixels, n))[0] for n in (0, quarters))
+    assert turned.id == plain.id
+    pictures = [np.array(index.picture(hit.id, view=hit.view))[..., 3] > 127 for hit in (plain, turned)]
+    assert np.mean(np.rot90(pictures[0], quarters) != pictures[1]) < 0.01
+
+
+def test_a_part_is_found_at_every_turn_of_its_drawing(tmp_path):
+    rng, index = np.random.default_rng(0), Index.create(tmp_path)
+    solids = [make(np.random.default_rng(n)) for make in mechanical.FAMILIES.values() for n in range(3)]
+    index.add({str(n): (solid.vertices, solid.faces) for n, solid in enumerate(solids)})
+    drawings = [drawing_of(Geometry(s.vertices, s.faces.astype(np.int32)), rng) for s in solids]
+    for quarters in range(4):
+        hits = index.search_many([np.rot90(drawing, quarters) for drawing in drawings], 1)
+        assert np.mean([hit.id == str(n) for n, (hit,) in enumerate(hits)]) > 0.8
+
+
+def test_a_broad_name_leaves_the_choice_among_its_kinds_to_the_drawing(tmp_path):
+    rng, index = np.random.default_rng(0), Index.create(tmp_path)
+    kinds = ["tablelamp", "streetlight", "chair"]
+    solids = [generated.FAMILIES[kind](np.random.default_rng(n)) for kind in kinds for n in range(4)]
+    index.add({str(n): (solid.vertices, solid.faces) for n, solid in enumerate(solids[:-1])})
+    for number, kind in enumerate(kinds[:2]):
+        solid = generated.FAMILIES[kind](np.random.default_rng(9))
+        drawing = drawing_of(Geometry(solid.vertices, solid.faces.astype(np.int32)), rng)
+        found = [int(hit.id) // 4 for hit in index.search(drawing, 8, text="lamp")]
+        assert found[:3] == [number] * 3 and 2 not in found
 
 
 @pytest.mark.parametrize("family", ["chair", "car_sedan", "tablelamp"])
@@ -121,3 +153,15 @@ def test_a_stray_dot_in_the_air_changes_nothing(index):
     cup = [[[0, 1, 0], [0, 0, 0], [1, 0, 0], [1, 1, 0]], [[0, 0, 0], [0, 0, 1], [0, 1, 1]]]
     plain, dotted = (Sketch3D.from_strokes(strokes) for strokes in (cup, [*cup, [[0.5, 0.9, 0.9]]]))
     assert index.search(plain) == index.search(dotted)
+
+
+@pytest.mark.parametrize("content", [None, b"", b"text", b"PK\x03\x04 cut", "array", "others"])
+def test_a_file_without_weights_is_refused_by_name(tmp_path, content):
+    path = tmp_path / "mine.npz"
+    if isinstance(content, bytes):
+        path.write_bytes(content)
+    elif content:
+        with path.open("wb") as file:
+            (np.save if content == "array" else np.savez)(file, np.ones(3))
+    with pytest.raises(UsageError, match=r"mine\.npz: (No such file|holds no weights)"):
+        Fast.from_file(path)

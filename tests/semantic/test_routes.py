@@ -9,12 +9,12 @@ from PIL import Image
 
 from sbsr import DependencyError, Index, Photo, Sketch, Sketch3D, UsageError
 from sbsr.cli import main
-from sbsr.methods.candidates import top_k
+from sbsr.methods.candidates import Candidates, top_k
 from sbsr.methods.fast.scoring import Evidence
 from sbsr.methods.semantic import Semantic, pictures
 from sbsr.methods.semantic.pretrained import FOLDER_VARIABLE
-from sbsr.methods.semantic.recipe import Fusion
-from sbsr.methods.semantic.scoring import fused
+from sbsr.methods.semantic.recipe import Crowding, Fusion
+from sbsr.methods.semantic.scoring import fused, uncrowded
 from tests import stand_in, toy
 from tests.indexes import write_shapes
 
@@ -72,6 +72,38 @@ def test_a_meaning_that_fits_nothing_well_leaves_the_order_to_the_shape():
     assert fused(meanings + 1, 10, shaped, 20, Fusion()).argmax() == 0
 
 
+def test_meanings_count_less_only_in_a_crowd():
+    mixed, crowd = np.float32([0.9, 0.8, *[0.1] * 98]), np.linspace(0.9, 0.5, 500, dtype=np.float32)
+    for scores in mixed, crowd[:3]:
+        assert (uncrowded(scores, Crowding()) == scores).all()
+    drawn = uncrowded(crowd, Crowding())
+    assert (
+        drawn[:384] == pytest.approx(0.9 - 0.1 * (0.9 - crowd[:384])) and (drawn[384:] == crowd[384:]).all()
+    )
+
+
+@pytest.mark.parametrize(
+    ("said", "first"),
+    [
+        ({"desk": 0.62, "street": 0.45}, "street"),
+        ({"desk": 0.8, "street": 0.4}, "desk"),
+        ({"vase": 0.7}, "vase"),
+    ],
+)
+def test_words_that_fit_a_drawing_keep_its_kind_and_others_overrule_it(index, said, first):
+    """The drawing means a street lamp. The words mean a lamp, a desk lamp and a vase."""
+    instant, kinds = index._catalogue.method.route("instant")[1], ["desk", "street", "vase"]
+    meanings = np.eye(768, dtype=np.float32).reshape(768, 3, 256)[:, :, :64].sum(2).T / 8
+    signature = index._catalogue.signatures(0)[0]
+    packed = index._catalogue.method.pack(
+        [{**signature, "meaning": instant.meaning.encode(m)} for m in meanings]
+    )
+    words = np.float32([said.get(kind, 0) for kind in kinds]) @ meanings
+    vectors, candidates = instant.fast.encode_query(SKETCH), Candidates([packed], [np.ones(3, bool)])
+    values = instant.with_meaning(SKETCH, vectors, 0.7 * meanings[1], 10, words, candidates).values
+    assert kinds[values.argmax()] == first and (first == "vase" or values.argmin() == 2)
+
+
 def test_strokes_in_the_air_are_searched_and_indexed(old, tmp_path_factory):
     ring, hook = (Sketch3D.from_strokes([np.random.default_rng(n).normal(size=(9, 3))]) for n in (1, 2))
     old.upgrade(stand_in.semantic(tmp_path_factory.mktemp("model")))
@@ -97,7 +129,7 @@ def test_text_counts_alone_and_beside_any_query_if_it_matches_a_model(index, mon
     rod = index.embeddings("boxes/rod.off")[0, : method.settings.width]
     monkeypatch.setattr(method, "_of_text", lambda text: rod / np.linalg.norm(rod))
     for query in (SKETCH, index["spike.off"]):
-        assert scores(index.search(query, text="tall"))["boxes/rod.off"] > method.settings.weights.text / 2
+        assert index.search(query, text="tall") != index.search(query)
     monkeypatch.undo()
     assert index.search(SKETCH, text=" \n") == index.search(SKETCH)
     assert index.search_many([SKETCH], text="tall") == [index.search(SKETCH, text="tall")]

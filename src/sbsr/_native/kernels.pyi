@@ -109,7 +109,8 @@ def viewpoints(
     frames: Column,
     cameras: NDArray[np.float64],
     places: NDArray[np.int32],
-    query: _Floats,
+    queries: _Floats,
+    quarters: NDArray[np.int32],
 ) -> list[_T]: ...
 
 class Weights:
@@ -126,6 +127,7 @@ def score_models(
     shares: _Floats,
     words: _Floats,
     measures: _Floats,
+    either: bool,
     weights: Weights,
     shortlisted: int,
     lookahead: float,

@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbsr.errors import UsageError
+from sbsr.features.vectors import Floats, unit_rows
 from sbsr.methods.contract import Method, Query
 from sbsr.methods.extensions import Embedder
 from sbsr.search.catalogue import Catalogue
 from sbsr.search.queries import Request
-
-Floats = NDArray[np.float32]
 
 
 def embeddings(catalogue: Catalogue, positions: NDArray[np.intp]) -> Floats:
@@ -24,14 +23,13 @@ def embeddings(catalogue: Catalogue, positions: NDArray[np.intp]) -> Floats:
         places = places[segment.counts[positions[places] - catalogue.starts[number]] > 0]
         if len(places):
             firsts = segment.starts[positions[places] - catalogue.starts[number]]
-            rows[places] = _unit(method.embed_models(segment.data, firsts))
+            rows[places] = unit_rows(method.embed_models(segment.data, firsts))
     return rows
 
 
 def embed(request: Request) -> Floats:
     """Names play no part."""
-    method = request.method
-    text = request.text if "text" in method.capabilities else None
+    method, text = request.method, request.method_text
     vector = None
     if request.contents or text:
         vector = _embedder(method).embed_query(Query(request.contents[0] if request.contents else None, text))
@@ -39,17 +37,10 @@ def embed(request: Request) -> Floats:
         raise UsageError(
             f"this {method.name} index knows no meaning for {request.text!r}; use search, which has names"
         )
-    return _unit(vector)
+    return unit_rows(vector).astype(np.float32)
 
 
 def _embedder(method: Method[Any]) -> Embedder:
     if not isinstance(method, Embedder):
         raise UsageError(f"a {method.name} index has no single vector for a model; use the method fast")
     return method
-
-
-def _unit(rows: Floats) -> Floats:
-    scaled: Floats = (rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12)).astype(
-        np.float32
-    )
-    return scaled

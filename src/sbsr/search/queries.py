@@ -54,6 +54,11 @@ class Request(NamedTuple):
     """None for text alone, and several for an example that can be read in several ways."""
     text: str | None
 
+    @property
+    def method_text(self) -> str | None:
+        """The text, if the method takes any. Otherwise it only matches names."""
+        return self.text if "text" in self.method.capabilities else None
+
 
 def prepare(query: Any, text: str | None, route: Route | None, catalogue: Catalogue) -> Request:
     """Read a query, and settle the route. Only 3D queries import the code for meshes and workers."""

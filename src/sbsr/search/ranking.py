@@ -112,8 +112,7 @@ def _score_text(
 
 def _score(request: Request, catalogue: Catalogue, candidates: Candidates[Any]) -> Scores | None:
     """For an example with several signatures, each candidate scores by the one that suits it best."""
-    method = request.method
-    text = request.text if "text" in method.capabilities else None
+    method, text = request.method, request.method_text
     if not candidates or not (request.contents or text):
         return None
     contents = request.contents or (None,)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sbsr.methods.fast.encoder import Floats, unit_rows
+from sbsr.features.vectors import unit_rows
+from sbsr.methods.fast.encoder import Floats
 from sbsr.text.terms import STOP_WORDS, inflections, one_edit_away, terms
 
 SYNONYMS = """
@@ -113,6 +114,8 @@ class Named(NamedTuple):
     """A unit vector among the category embeddings."""
     share: float
     """Of the words, those that name it."""
+    members: Floats
+    """The prototype of each category that the name covers."""
 
 
 class Categories:
@@ -139,7 +142,8 @@ class Categories:
             if numbers := self._find("".join(words[start:stop])):
                 weights = np.array([1] + [SECONDARY] * (len(numbers) - 1), np.float32)
                 share = min(1, (stop - start) / max(1, len(words) - len(breaks)))
-                return Named(unit_rows(weights @ self._prototypes[numbers]), share)
+                members = self._prototypes[numbers]
+                return Named(unit_rows(weights @ members), share, members)
         return None
 
     def _find(self, name: str) -> list[int] | None:

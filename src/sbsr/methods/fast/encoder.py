@@ -9,6 +9,7 @@ from sbsr._native import kernels
 from sbsr.features.canvas import turning
 from sbsr.features.galif import MAP, Descriptor
 from sbsr.features.network import Network
+from sbsr.features.vectors import unit_rows
 from sbsr.features.vocabulary import Vocabulary
 from sbsr.methods.fast.recipe import FastRecipe
 from sbsr.methods.stored import Arrays, array
@@ -24,11 +25,6 @@ class Encoding(NamedTuple):
     """The network's."""
     words: Floats
     """The unit vector of sqrt(tf) x idf, which is empty if the recipe has no words."""
-
-
-def unit_rows(rows: Floats) -> Floats:
-    scaled: Floats = rows / np.sqrt(np.vecdot(rows, rows) + np.float32(1e-20))[..., None]
-    return scaled
 
 
 def network_of(assets: Arrays) -> Network:
@@ -56,15 +52,19 @@ class Encoder:
         bank = Descriptor(recipe.gabor).kernel
         self._kernel = kernels.Encoder(bank, network.kernel, self._classifier, quantiser, idf)
 
-    def encode(self, pixels: NDArray[np.uint8]) -> tuple[Floats, Floats, Floats]:
-        """A sketch's category embedding, a row with its instance embedding, and its words.
+    def encode(self, pixels: NDArray[np.uint8]) -> tuple[Floats, Floats, Encoding]:
+        """A sketch's category embedding, a row with its instance embedding, and what they come from.
 
         It is averaged with its mirror image, so that both find the same. A model's views then need not be.
         """
-        length = self._length
-        vectors = np.empty(2 * length + self._words, np.float32)
+        length, end = self._length, 2 * self._length + self._words
+        vectors = np.empty(end + self._outputs, np.float32)
         self._kernel.encode(pixels, vectors)
-        return vectors[:length], vectors[None, length : 2 * length], vectors[2 * length :]
+        return (
+            vectors[:length],
+            vectors[None, length : 2 * length],
+            Encoding(vectors[end:], vectors[2 * length : end]),
+        )
 
     def encode_once(self, ink: Ink) -> Encoding:
         """A drawing as it is, without its mirror image."""
@@ -84,6 +84,13 @@ class Encoder:
         """A unit row for each drawing."""
         return unit_rows(np.array([each.outputs[self._length : 2 * self._length] for each in encodings]))
 
+    def is_upright(self, encoding: Encoding, least_odds: float) -> bool:
+        settings = self._settings
+        return (
+            settings.upright_scale * encoding.outputs.item(2 * self._length) + settings.upright_bias
+            >= least_odds
+        )
+
     def upright_odds(self, encodings: list[Encoding]) -> Floats:
         """The log-odds that each drawing is the right way up."""
         outputs = np.array([each.outputs[2 * self._length] for each in encodings])
@@ -93,18 +100,23 @@ class Encoder:
     def pooling_weights(self, encodings: list[Encoding]) -> Floats:
         """How plainly each drawing shows an upright thing of a known category, from 0 to 1."""
         upright = (1 + np.tanh(self.upright_odds(encodings) / 2)) / 2
-        probabilities = np.empty((len(encodings), len(self.prototypes)), np.float32)
-        self._classifier.classify(self._categories(encodings), probabilities)
-        weights: Floats = probabilities.max(axis=1) ** 2 * upright
+        weights: Floats = self.sureness(encodings) ** 2 * upright
         return weights
 
-    def category(self, encodings: list[Encoding], shares: Floats | float = 1) -> Floats:
+    def sureness(self, encodings: list[Encoding]) -> Floats:
+        """The probability of each drawing's likeliest category."""
+        probabilities = np.empty((len(encodings), len(self.prototypes)), np.float32)
+        self._classifier.classify(self._categories(encodings), probabilities)
+        highest: Floats = probabilities.max(axis=1)
+        return highest
+
+    def category(self, encodings: list[Encoding], weights: Floats) -> Floats:
         """One embedding for all the drawings of a thing, drawn towards the prototypes that it resembles.
 
         It is shorter when those are many or none, so a doubtful category leaves the ranking to the instance.
         """
         rows = self._categories(encodings)
-        pooled = unit_rows((shares * self.pooling_weights(encodings)) @ rows).astype(np.float32)
+        pooled = unit_rows(weights @ rows).astype(np.float32)
         self._classifier.attract(pooled)
         return pooled
 

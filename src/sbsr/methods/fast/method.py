@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+import os
+import zlib
 from collections.abc import Mapping
 from dataclasses import asdict
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
+from zipfile import BadZipFile
 
 import numpy as np
 
+from sbsr.errors import StoreError, UsageError
+from sbsr.features.vectors import unit_rows
 from sbsr.inputs.sketches import Sketch
 from sbsr.methods.candidates import Candidates, Positions
 from sbsr.methods.contract import Description, Method, Query, Scores, Signature
 from sbsr.methods.extensions import Embedder
 from sbsr.methods.fast.cameras import CameraTable, shipped_cameras
-from sbsr.methods.fast.encoder import Encoder, Floats, unit_rows
+from sbsr.methods.fast.encoder import Encoder, Floats
 from sbsr.methods.fast.recipe import FastRecipe
 from sbsr.methods.fast.scoring import QueryVectors, Scorer
 from sbsr.methods.fast.signature import Fields
+from sbsr.methods.fast.sketch_turns import encode_sketch
 from sbsr.methods.stored import Arrays, checking, parse_recipe, shipped_arrays
 
 if TYPE_CHECKING:
@@ -27,13 +33,16 @@ if TYPE_CHECKING:
     from sbsr.methods.fast.mesh_views import MeshViews
     from sbsr.methods.fast.stroke_views import StrokeViews
 
-ONE_VIEW, NO_PROPORTIONS, NO_NAMES = np.ones(1, np.float32), np.empty(0, np.float32), np.empty(0, np.uint8)
+NO_NAMES = np.empty(0, np.uint8)
+OWN_WEIGHTS = "own_weights"
+"""An asset that marks the weights as a user's."""
 
 
 class Fast(Method[Arrays], Embedder):
     name = "fast"
     capabilities = frozenset({"sketch", "sketch3d", "example", "text", "embedding"})
-    segment_rows = 4096  # About 128 MB.
+    revision = 2
+    segment_rows = 4096  # About 25 MB.
 
     def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
         super().__init__(recipe, assets)
@@ -54,6 +63,19 @@ class Fast(Method[Arrays], Embedder):
     def from_assets(cls, assets: Arrays, recipe: FastRecipe | None = None) -> Self:
         """With other weights, such as those that `python -m training` writes, or other settings."""
         return cls(asdict(recipe or FastRecipe()), {**shipped_cameras(), **assets})
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str]) -> Self:
+        """With the weights that `python -m training` wrote there. A rebuild of its index keeps them."""
+        try:
+            with np.load(path) as arrays:
+                return cls.from_assets({**arrays, OWN_WEIGHTS: np.ones(1, np.uint8)})
+        except (OSError, EOFError, ValueError, TypeError, BadZipFile, zlib.error, StoreError) as error:
+            cause = getattr(error, "strerror", None) or "holds no weights for fast"
+            raise UsageError(f"{path}: {cause}; give the fast.npz that `python -m training` wrote") from error
+
+    def renewed(self) -> Self:
+        return self if OWN_WEIGHTS in self.assets else self.shipped()
 
     def describe(self, model: Geometry | Sketch3D) -> Description:
         return self.describe_views(self.views_of(model))
@@ -78,7 +100,12 @@ class Fast(Method[Arrays], Embedder):
         encoder, fields = self.encoder, self.fields
         poses, encodings, portrait = select_views(views, encoder, self._table, self.settings.rendering.views)
         instances = encoder.instances(encodings)
-        summary = np.concatenate([encoder.category(encodings), unit_rows(instances.sum(axis=0))])
+        summary = np.concatenate(
+            [
+                encoder.category(encodings, encoder.pooling_weights(encodings)),
+                unit_rows(instances.sum(axis=0)),
+            ]
+        )
         signature: Signature = {
             fields.summary.name: fields.summary.encode(summary),
             fields.instances.name: fields.instances.encode(instances),
@@ -101,8 +128,10 @@ class Fast(Method[Arrays], Embedder):
                 meanings, None, lambda at: named.share**0.5 * settings.confidences.text(meanings[at])
             )
         prior = None
-        if meanings is not None and meanings.max() >= settings.least_text:
-            prior = settings.text_weight * meanings
+        if named is not None and meanings is not None and meanings.max() >= settings.least_text:
+            # The query chooses among the kinds of a name, as a drawn street lamp does among lamps.
+            each = [self._category_cosines(member, candidates) for member in named.members]
+            prior = settings.text_weight * np.max(each, axis=0)
         vectors = self.encode_query(query.content)
         evidence = self.scorer.score(vectors, candidates, prior)
         length = float(vectors.category @ vectors.category) ** 0.5
@@ -146,8 +175,7 @@ class Fast(Method[Arrays], Embedder):
         """For a 2D sketch, a 3D sketch or a signature."""
         encoder, fields, settings = self.encoder, self.fields, self.settings
         if isinstance(content, Sketch):
-            category, instances, words = encoder.encode(content.pixels)
-            return QueryVectors(category, instances, ONE_VIEW, words, NO_PROPORTIONS, settings.sketch)
+            return encode_sketch(content, encoder, settings)
         if isinstance(content, Mapping):
             views = list(settings.example_views)
             return QueryVectors(
@@ -162,15 +190,22 @@ class Fast(Method[Arrays], Embedder):
         from sbsr.methods.fast.stroke_up import stand_up
 
         strokes, encodings, shares = stand_up(content, encoder)
-        category, instances = encoder.category(encodings, shares), encoder.instances(encodings)
+        category = encoder.category(encodings, shares * encoder.pooling_weights(encodings))
+        instances = encoder.instances(encodings)
         return QueryVectors(category, instances, shares, encodings[0].words, strokes.spreads, settings.air)
 
     def _category_cosines(self, category: Floats, candidates: Candidates[Arrays]) -> Floats:
         return self.fields.summary.cosines(np.concatenate([category, 0 * category]), candidates)
 
+    @property
+    def category_names(self) -> list[str]:
+        names: list[str] = (
+            self.assets.get("category_names", NO_NAMES).tobytes().decode(errors="replace").splitlines()
+        )
+        return names[: len(self.encoder.prototypes)]
+
     @cached_property
     def categories(self) -> Categories:
         from sbsr.methods.fast.categories import Categories
 
-        names = self.assets.get("category_names", NO_NAMES).tobytes().decode(errors="replace").splitlines()
-        return Categories(names[: len(self.encoder.prototypes)], self.encoder.prototypes)
+        return Categories(self.category_names, self.encoder.prototypes)

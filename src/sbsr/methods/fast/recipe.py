@@ -57,9 +57,28 @@ class Matching:
     """The best matches that expand the query: enough to outvote a stray one, and fewer than most classes."""
     proportion_scale: float = 10.0
     """Proportions at distance d agree by 1 / (1 + scale * d), which is a half at 0.1."""
+    turn_cost: float = 0.02
+    """Taken from the cosine of a sketch's turn for each unit of log-odds by which it trails the likeliest."""
 
     def __post_init__(self) -> None:
         check_ranges(self, view_window=2.0, exact_power=64, neighbour_count=1000, proportion_scale=1e6)
+
+
+@dataclass(frozen=True)
+class Turns:
+    """Which quarter turns of a sketch are searched with. All are log-odds."""
+
+    sure: float = 2.0
+    """A sketch that looks this upright is taken as it is, which saves three passes of the network or more."""
+    as_drawn: float = 1.5
+    """The prior: most sketches are the right way up."""
+    recognised: float = 2.0
+    """For the probability of a turn's likeliest category, since things are best recognised upright."""
+    hopeless: float = 4.0
+    """A turn that trails by this much is left out."""
+
+    def __post_init__(self) -> None:
+        check_ranges(self, hopeless=80.0)
 
 
 @dataclass(frozen=True)
@@ -142,6 +161,7 @@ class FastRecipe:
     word_code: Code = Code(0, 300.0)
     """Holds 0 to 0.42, which only a view with a handful of words exceeds."""
     matching: Matching = Matching()
+    turns: Turns = Turns()
     scans: Scans = Scans()
     example_views: tuple[int, ...] = (4, 0, 1, 6, 9, 12)
     """Of an example model: two sides and four raised views, all under its likeliest up."""

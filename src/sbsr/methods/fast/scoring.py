@@ -24,6 +24,7 @@ LARGE = 7500
 LOOKAHEAD = 1.0
 """The weight of the pooled instance embedding in choosing such a shortlist. It stands in for what the second
 round will add, and is about the slope of that at the best matches."""
+AS_DRAWN = np.zeros(1, np.int32)
 
 
 class QueryVectors(NamedTuple):
@@ -39,6 +40,8 @@ class QueryVectors(NamedTuple):
     blend: Blend
     example: Arrays | None = None
     """The signature, if the query is a model."""
+    quarters: NDArray[np.int32] = AS_DRAWN
+    """A sketch's anticlockwise turn in each view. If there are several, a model need match only one."""
 
 
 class Evidence(NamedTuple):
@@ -89,6 +92,7 @@ class Scorer:
             *self._columns(candidates)[:4],
             candidates.places,
             *query[:5],
+            len(query.quarters) > 1,
             weights,
             shortlisted,
             LOOKAHEAD if len(candidates) > LARGE else 0.0,
@@ -101,10 +105,12 @@ class Scorer:
         return Evidence(scores[0], scores[1], scores[2])
 
     def views(self, query: QueryVectors, candidates: Candidates[Arrays], positions: Positions) -> list[View]:
-        """For each of those candidates, its view that is most like the query's first."""
+        """For each of those candidates, its view that is most like the query's first, or any of its turns."""
         _, instances, _, _, poses, frames = self._columns(candidates)
-        places, first = candidates.places.take(positions, 0), query.instances[0]
-        return kernels.viewpoints(View, instances, poses, frames, self._table.cameras, places, first)
+        places, cameras = candidates.places.take(positions, 0), self._table.cameras
+        return kernels.viewpoints(
+            View, instances, poses, frames, cameras, places, query.instances, query.quarters
+        )
 
     def _columns(self, candidates: Candidates[Arrays]) -> _Columns:
         def columns() -> _Columns:

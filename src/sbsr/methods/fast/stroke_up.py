@@ -1,7 +1,6 @@
 """Which way is up in a 3D sketch: y, as VR systems have it, or z, as CAD programs and Blender do.
 
-The weights give log-odds. They are those of a logistic regression on synthetic sketches of game kits and
-benchmark models, each seen upright and lying down.
+The weights give log-odds. `python -m bench.air_up` fits them to synthetic sketches of game kits.
 """
 
 from typing import NamedTuple
@@ -38,25 +37,30 @@ class Upright(NamedTuple):
 
 def stand_up(sketch: Sketch3D, encoder: Encoder) -> Upright:
     """The sketch's views under the likelier up axis, which is their `up`."""
+    y, z = both_ways(sketch, encoder)
+    weights = np.array([UPRIGHT, RECOGNISED, COMPACT, STANDING, LYING_ODDS])
+    return y if weights @ (evidence(y, encoder) - evidence(z, encoder)) + Y_ODDS >= 0 else z
+
+
+def both_ways(sketch: Sketch3D, encoder: Encoder) -> list[Upright]:
+    """With y up, and with z."""
     choices, drawn = [], StrokeViews(sketch)
     for views in (drawn, drawn.with_up("z")):
         drawings, shares = views.query_drawings()
         choices.append(Upright(views, list(map(encoder.encode_once, drawings)), shares))
-    y, z = choices
-    return y if _log_odds(y, encoder) + Y_ODDS >= _log_odds(z, encoder) else z
+    return choices
 
 
-def _log_odds(choice: Upright, encoder: Encoder) -> float:
+def evidence(choice: Upright, encoder: Encoder) -> NDArray[np.float64]:
+    """What each of the weights is for, in their order."""
     views, encodings, shares = choice
-    seen = UPRIGHT * encoder.upright_odds(encodings) + RECOGNISED * encoder.pooling_weights(encodings)
+    seen = shares @ encoder.upright_odds(encodings), shares @ encoder.pooling_weights(encodings)
     points = views.samples
     sides = np.ptp(points.T.copy(), axis=1)
     ground = points[points[:, 1] < points[:, 1].min() + GROUND]
     standing = min(_plan_area(ground) / (_plan_area(points) + 1e-3), 2) ** 0.5
     lying = max(1 - sides[1] / FLAT, 0)
-    return float(
-        shares @ seen - COMPACT * np.log(sides + LEAST_SIDE).sum() + STANDING * standing + LYING_ODDS * lying
-    )
+    return np.array([*seen, -np.log(sides + LEAST_SIDE).sum(), standing, lying])
 
 
 def _plan_area(points: NDArray[np.float32]) -> float:

@@ -8,7 +8,8 @@ Large products avoid `@`: it would wake the BLAS threads, whose spinning then ha
 
 import numpy as np
 
-from sbsr.methods.fast.encoder import Floats, unit_rows
+from sbsr.features.vectors import unit_rows
+from sbsr.methods.fast.encoder import Floats
 from sbsr.methods.semantic.recipe import BridgeSettings
 from sbsr.methods.stored import Arrays, array
 

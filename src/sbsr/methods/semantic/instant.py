@@ -19,7 +19,7 @@ from sbsr.methods.fast.encoder import Floats
 from sbsr.methods.fast.scoring import QueryVectors
 from sbsr.methods.semantic.bridge import Bridge
 from sbsr.methods.semantic.recipe import SemanticRecipe
-from sbsr.methods.semantic.scoring import diffused, fused
+from sbsr.methods.semantic.scoring import diffused, fused, uncrowded
 from sbsr.methods.stored import Arrays, checking, parse_recipe
 
 if TYPE_CHECKING:
@@ -56,9 +56,8 @@ class Instant(Method[Arrays], Embedder):
                 self.fast.search(query, candidates) if listed is None else self.by_meaning(listed, candidates)
             )
         said, vectors = self._of_text(query.text), self.fast.encode_query(query.content)
-        if said is not None and (scores := self.with_text(vectors, said, candidates)):
-            return scores
-        return self.with_meaning(query.content, vectors, *self.meaning_of(query.content, vectors), candidates)
+        meaning, weight = self.meaning_of(query.content, vectors)
+        return self.with_meaning(query.content, vectors, meaning, weight, said, candidates)
 
     def embed_models(self, data: Arrays, rows: Positions) -> Floats:
         meanings = self.meaning.decode(data[self.meaning.name][rows, 0])
@@ -94,48 +93,60 @@ class Instant(Method[Arrays], Embedder):
         cosines, length = self.meaning.cosines(meaning, candidates), float(np.linalg.norm(meaning))
         return Scores(cosines, None, lambda at: self.settings.confidences.text(cosines[at] / length))
 
-    def with_text(
-        self, vectors: QueryVectors, said: Floats, candidates: Candidates[Arrays], diffuse: bool = False
-    ) -> Scores | None:
-        """The words give the category, and the query only the instance. None if they match no model."""
-        settings = self.settings
-        cosines = self.meaning.cosines(said, candidates)
-        if cosines.max() < settings.least_text:
-            return None
-        meanings = diffused(cosines, candidates, self.meaning, settings.diffusion) if diffuse else cosines
-        blend = replace(vectors.blend, neighbours=0)
-        vectors = vectors._replace(category=np.zeros_like(vectors.category), blend=blend)
-        scores = self.fast.scorer.score(vectors, candidates, settings.weights.text * meanings).total
-        views = partial(self.fast.scorer.views, vectors, candidates)
-        return Scores(scores, views, lambda at: settings.confidences.text(cosines[at]))
-
     def with_meaning(
         self,
         content: object,
         vectors: QueryVectors,
         meaning: Floats,
         weight: float,
+        said: Floats | None,
         candidates: Candidates[Arrays],
         diffuse: bool = False,
     ) -> Scores:
-        """`fast`'s score, and the weighted cosine with the query's meaning."""
+        """`fast`'s score and the weighted cosine with the query's meaning, within what any words allow."""
         scorer, settings = self.fast.scorer, self.settings
+
+        def reranked(cosines: Floats) -> Floats:
+            if diffuse:
+                cosines = diffused(cosines, candidates, self.meaning, settings.diffusion)
+            return uncrowded(cosines, settings.crowding)
+
         weighted = self.meaning.cosines(weight * meaning, candidates)
-        meanings = diffused(weighted, candidates, self.meaning, settings.diffusion) if diffuse else weighted
+        meanings, misfit = reranked(weighted), None
+        spoken = None if said is None else self.meaning.cosines(said, candidates)
+        if spoken is not None and spoken.max() >= settings.least_text:
+            fits = reranked(spoken)
+            shortfalls = fits.max() - settings.agreement - fits
+            if shortfalls[meanings.argmax()] > 0:
+                return self._overruled(vectors, fits, spoken, candidates)
+            misfit = -2 * settings.weights.text * shortfalls.clip(0)
         if isinstance(content, Sketch):
-            evidence = scorer.score(vectors, candidates)
+            evidence = scorer.score(vectors, candidates, misfit)
             scores = fused(meanings, weight, evidence, settings.weights.traced, settings.fusion)
         else:
-            evidence = scorer.score(vectors, candidates, meanings)
+            evidence = scorer.score(vectors, candidates, meanings if misfit is None else meanings + misfit)
             scores = evidence.total
         length = float(meaning @ meaning) ** 0.5
         example = isinstance(content, Mapping)
 
         def confidences(at: Positions) -> Floats:
+            if spoken is not None and misfit is not None:
+                return settings.confidences.text(spoken[at])
             cosines = weighted[at] / (weight * length)
             return settings.confidences.of_hits(example, length, cosines, evidence.likeness[at])
 
         return Scores(scores, partial(scorer.views, vectors, candidates), confidences)
+
+    def _overruled(
+        self, vectors: QueryVectors, fits: Floats, spoken: Floats, candidates: Candidates[Arrays]
+    ) -> Scores:
+        """For words that contradict the query: they give the category, and it only the instance."""
+        settings, scorer = self.settings, self.fast.scorer
+        blend = replace(vectors.blend, neighbours=0)
+        vectors = vectors._replace(category=np.zeros_like(vectors.category), blend=blend)
+        scores = scorer.score(vectors, candidates, settings.weights.text * fits).total
+        views = partial(scorer.views, vectors, candidates)
+        return Scores(scores, views, lambda at: settings.confidences.text(spoken[at]))
 
     def _of_text(self, text: str | None) -> Floats | None:
         """The meaning of a listed word, or else of a category that the small network knows."""

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from sbsr.features.canvas import ink_of
+from sbsr.features.vectors import unit_rows
 from sbsr.inputs.sketches import Sketch
 from sbsr.inputs.sketches.photograph import Photo
 from sbsr.methods.candidates import Candidates, Positions
 from sbsr.methods.contract import Description, Method, Query, Scores, Signature
 from sbsr.methods.extensions import Downloading, Embedder, PhotoDetector, Routed
 from sbsr.methods.fast import Fast
-from sbsr.methods.fast.encoder import Floats, unit_rows
+from sbsr.methods.fast.encoder import Floats
 from sbsr.methods.fast.scoring import QueryVectors
 from sbsr.methods.semantic import pictures
 from sbsr.methods.semantic.instant import Instant
@@ -40,6 +41,7 @@ class Semantic(Method[Arrays], Embedder, Routed, PhotoDetector, Downloading):
 
     name = "semantic"
     capabilities = Instant.capabilities | {"photo"}
+    revision = 2
     segment_rows = Fast.segment_rows
 
     def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
@@ -99,11 +101,9 @@ class Semantic(Method[Arrays], Embedder, Routed, PhotoDetector, Downloading):
         if content is None or isinstance(content, Photo):
             return instant.by_meaning(self._of_photo_or_text(content, query.text), candidates)
         vectors, drawn = self.fast.encode_query(content), not isinstance(content, Mapping)
-        if query.text and (
-            scores := instant.with_text(vectors, self._of_text(query.text), candidates, drawn)
-        ):
-            return scores
-        return instant.with_meaning(content, vectors, *self._meaning_of(content, vectors), candidates, drawn)
+        meaning, weight = self._meaning_of(content, vectors)
+        said = self._of_text(query.text) if query.text else None
+        return instant.with_meaning(content, vectors, meaning, weight, said, candidates, drawn)
 
     def embed_models(self, data: Arrays, rows: Positions) -> Floats:
         return self._instant.embed_models(data, rows)
@@ -123,7 +123,8 @@ class Semantic(Method[Arrays], Embedder, Routed, PhotoDetector, Downloading):
         if isinstance(content, Mapping):
             return self._instant.meaning_of(content, vectors)
         if isinstance(content, Sketch):
-            shown = pictures.of_ink(ink_of(content.pixels), self.settings.picture_side)[None]
+            upright = np.ascontiguousarray(np.rot90(content.pixels, int(vectors.quarters[0])))
+            shown = pictures.of_ink(ink_of(upright), self.settings.picture_side)[None]
             return self._bridge.of_sketch(
                 self._model.images(shown), vectors.category
             ), self.settings.weights.sketches

@@ -61,6 +61,28 @@ class Diffusion:
 
 
 @dataclass(frozen=True)
+class Crowding:
+    """Where the best models are all of the query's kind, their meanings differ by noise, and count less.
+
+    The crowding is the mean of their cosines, as a share of the highest.
+    """
+
+    models: int = 384
+    mixed: float = 0.3
+    """Up to here they count in full. Three in four of the benchmark's sketches are below it."""
+    uniform: float = 0.55
+    """From here on they count least. Among the models of one benchmark class it is 0.5 to 0.7."""
+    least: float = 0.1
+    prior: int = 10
+    """So many unrelated models are imagined, since a few alike are no crowd."""
+
+    def __post_init__(self) -> None:
+        check_ranges(self, models=4096, least=1.0, prior=1000)
+        if self.mixed >= self.uniform:
+            raise ValueError("the crowding of a mixed library must be below that of a uniform one")
+
+
+@dataclass(frozen=True)
 class Fusion:
     """How `fast`'s scores for a 2D sketch join the meanings, so that the very model is still found."""
 
@@ -92,11 +114,15 @@ class SemanticRecipe:
     weights: Weights = Weights()
     bridge: BridgeSettings = BridgeSettings()
     diffusion: Diffusion = Diffusion()
+    crowding: Crowding = Crowding()
     fusion: Fusion = Fusion()
     fast_share: float = 0.4
     """Of `fast`'s vector beside the meaning in `Index.embeddings`: squared, it is about 1 / the weights."""
     least_text: float = 0.35
     """Words beside a query are ignored if no model comes this close to them. Nonsense reaches about 0.15."""
+    agreement: float = 0.22
+    """A model fits the words if its cosine is within this of the best. Most members of a broad kind do, as
+    street lamps do for "lamp", and most neighbours of a narrow one do not, as horses do for "dog"."""
     confidences: Confidences = Confidences(
         drawing=Calibration(0.72, 14.0),
         example=Calibration(0.84, 14.0),

@@ -6,7 +6,7 @@ from sbsr.methods.candidates import Candidates, top_k
 from sbsr.methods.fast.codes import Field
 from sbsr.methods.fast.encoder import Floats
 from sbsr.methods.fast.scoring import Evidence
-from sbsr.methods.semantic.recipe import Diffusion, Fusion
+from sbsr.methods.semantic.recipe import Crowding, Diffusion, Fusion
 from sbsr.methods.stored import Arrays
 
 
@@ -32,6 +32,17 @@ def diffused(scores: Floats, candidates: Candidates[Arrays], field: Field, setti
         shared = (1 - settings.alpha) * own + settings.alpha * (links @ shared)
     result = scores.copy()
     result[chosen] = shared
+    return result
+
+
+def uncrowded(scores: Floats, settings: Crowding) -> Floats:
+    """The best scores, drawn towards the highest if they are crowded. None falls."""
+    chosen = top_k(scores, settings.models)
+    best = scores[chosen]
+    crowding = best[1:].sum() / (len(best) - 1 + settings.prior) / max(best[0], 1e-6)
+    kept = min(max((settings.uniform - crowding) / (settings.uniform - settings.mixed), settings.least), 1)
+    result = scores.copy()
+    result[chosen] += (1 - kept) * (best[0] - best)
     return result
 
 

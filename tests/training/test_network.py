@@ -1,0 +1,124 @@
+"""Training and fine-tuning, for a few steps."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+pytest.importorskip("torch")
+pytest.importorskip("cv2")
+pytest.importorskip("manifold3d")
+
+import torch
+
+from sbsr import Index, Sketch, UsageError, demo
+from sbsr.cli import main
+from sbsr.features import galif
+from sbsr.features.canvas import ink_of
+from sbsr.methods.fast import Fast
+from tests.indexes import write_shapes
+from training import augmentation, network
+from training.fine_tuning import own_material
+from training.losses import SETTINGS, losses
+from training.material import Material, public_material
+from training.model import OUTPUTS, Model
+from training.replay import Batch
+from training.stream import Stream
+
+FAST = Fast.shipped()
+INK = ink_of(Sketch.from_strokes(demo.drawn_chair()).pixels)
+RESPONSES = FAST.encoder.responses(INK)
+
+
+def test_a_batch_is_mirrored_and_turned_as_a_query_is():
+    maps = torch.from_numpy(RESPONSES)[None]
+    assert np.array_equal(augmentation.mirrored(maps)[0], galif.mirrored(RESPONSES))
+    assert np.array_equal(augmentation.quarter_turned(maps)[0], galif.quarter_turned(RESPONSES, 1))
+
+
+def test_only_drawings_are_turned_and_then_they_are_not_upright():
+    torch.manual_seed(0)
+    roots, ones = torch.zeros((600, 4, 64, 64), dtype=torch.uint8), torch.ones(600, dtype=torch.long)
+    roots[:, 0, :16] = 170
+    batch = augmentation.augmented(Batch(roots, ones, ones, ones, ones, 100))
+    on_top = batch.roots[:, 0, :24].sum((1, 2)) > 0.9 * batch.roots.sum((1, 2, 3))
+    assert on_top[:100].all() and 30 < (~on_top).sum() < 90 and torch.equal(on_top, batch.upright == 1)
+
+
+def test_what_has_no_up_is_taught_even_odds():
+    outputs = torch.randn(8, OUTPUTS)
+    outputs[:, 256] = -SETTINGS.upright_bias / SETTINGS.upright_scale
+    batch = Batch(None, torch.zeros(8).long(), torch.full((8,), -1), torch.arange(8), torch.zeros(8, 3), 4)
+    losses(outputs.requires_grad_(), torch.randn(3, 128), batch).sum().backward()
+    assert outputs.grad[:, 256].abs().max() < 1e-6 < outputs.grad[:, :256].abs().max()
+
+
+def test_torch_computes_what_the_package_does_and_exports_it_again():
+    model = Model.from_exported(FAST.assets, len(FAST.category_names))
+    expected = FAST.encoder.embed(RESPONSES).outputs
+    with torch.no_grad():
+        roots = Stream(Material([], {})).encode([INK], []).roots
+        found = model(augmentation.inputs(torch.from_numpy(roots)))[0].numpy()
+    again = Fast.from_assets(model.export(np.zeros(256), np.eye(256)[128:], FAST.category_names))
+    for outputs in found, again.encoder.embed(RESPONSES).outputs:
+        assert np.linalg.norm(outputs - expected) < 0.06 * np.linalg.norm(expected)
+
+
+def test_training_resumes_and_gives_weights_that_index(drawn, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(network, "Model", lambda classes: Model(classes, [(32, 4, 2), *[(32, 3, 2)] * 2]))
+    monkeypatch.setattr(network, "WARM_UP", 1)
+    material = public_material(drawn)
+
+    def teacher(pictures):
+        return torch.arange(4.0).expand(len(pictures), 4)
+
+    for steps, printed in (2, ["1", "2"]), (3, ["3"]):
+        weights = network.train(material, teacher, network.Schedule(steps, 36), tmp_path / "network.pt")
+        assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == printed
+    index = Index.create(tmp_path / "index", Fast.from_assets(weights))
+    index.add(write_shapes(tmp_path / "shapes"))
+    assert index._catalogue.method.category_names == material.names
+    assert index.search(index["spike.off"])[0].id == "spike.off"
+
+
+def test_fine_tuned_weights_know_a_new_kind_and_outlast_a_rebuild(tmp_path, capsys):
+    rng, shapes, index = np.random.default_rng(0), write_shapes(tmp_path / "shapes"), tmp_path / "index"
+    marks = [Sketch.from_strokes([rng.normal([(0, 9), (1, 0), (2, 9), (0, 9)], 0.1)]) for _ in range(4)]
+    (own := tmp_path / "own/Tent peg").mkdir(parents=True)
+    (own / "spike.off").write_bytes((shapes / "spike.off").read_bytes())
+    for number, mark in enumerate(marks[1:]):
+        mark.save(own / f"{number}.png")
+    command = [
+        sys.executable,
+        "-m",
+        "training",
+        own.parent,
+        tmp_path,
+        "--fine-tune",
+        "--steps=4",
+        "--batch=36",
+    ]
+    subprocess.run(command, cwd=Path(__file__).parents[2], check=True)
+    tuned = Fast.from_file(weights := tmp_path / "fast.npz")
+    assert tuned.category_names == [*FAST.category_names, "Tent peg"]
+    assert (tuned.encoder.prototypes @ tuned.encode_query(marks[0]).category).argmax() == len(
+        FAST.category_names
+    )
+
+    def run(*options):
+        return main(["index", str(index), str(shapes), *map(str, options)])
+
+    assert run() == 0 and run("--weights", weights) == 1 and "add --rebuild" in capsys.readouterr().err
+    for options in ["--weights", weights, "--rebuild"], ["--weights", weights], ["--rebuild"]:
+        assert run(*options) == 0
+        assert Index.open(index)._catalogue.method.category_names == tuned.category_names
+
+
+def test_a_sketch_outside_any_category_is_refused(tmp_path):
+    with pytest.raises(UsageError, match="holds no sketches"):
+        own_material(tmp_path, FAST)
+    Sketch.from_strokes(demo.drawn_chair()).save(tmp_path / "loose.png")
+    with pytest.raises(UsageError, match=r"loose\.png: has no category"):
+        own_material(tmp_path, FAST)
