@@ -2,8 +2,9 @@
 
     SBSR_DATA=... python -m bench.semantic WORK_FOLDER [PART ...]
 
-The parts are routes, text, air, instance, together, upended, unnamed and cost. Indexes are built in
-WORK_FOLDER and reused; upended and unnamed each need one of their own. Run cost on an idle machine.
+The parts are routes, text, air, instance, together, kinds, described, upended, unnamed and cost. Indexes
+are built in WORK_FOLDER and reused; upended and unnamed each need one of their own. Run cost on an idle
+machine.
 """
 
 import argparse
@@ -26,6 +27,19 @@ from sbsr.methods.semantic import Semantic
 from sbsr.methods.semantic.pretrained import SIGLIP, WEIGHTS
 from sbsr.methods.semantic.siglip import ImageTower
 from training.semantic import bridge, spelt
+
+KINDS = {
+    "aircraft": "airplane helicopter",
+    "animal": "dog dolphin fish horse pig rabbit sea_turtle shark snake",
+    "bird": "duck standing_bird",
+    "boat": "sailboat ship",
+    "building": "barn castle church house skyscraper",
+    "furniture": "bed bench cabinet chair couch table",
+    "insect": "ant bee butterfly",
+    "plant": "bush flower_with_stem palm_tree potted_plant tree",
+    "tool": "axe hammer screwdriver shovel",
+    "vehicle": "car_sedan motorbike pickup_truck race_car suv truck",
+}
 
 
 class SemanticBenchmark(Benchmark):
@@ -71,6 +85,30 @@ class SemanticBenchmark(Benchmark):
         )
         print(f"with another class's name, that class first: {np.mean(rows, axis=0)[2]:.3f}")
 
+    def kinds(self):
+        """Sketches with a broad name for their class, which should not disturb them."""
+        index = self.plain
+        chosen = [
+            (path, name)
+            for path in self.sketches
+            for name in KINDS
+            if path.parent.name in KINDS[name].split()
+        ]
+        for title, worded in {"narrow kinds": False, "with a broad name": True}.items():
+            rankings = [
+                index.search(path, len(index), text=name if worded else None) for path, name in chosen
+            ]
+            self.report(title, rankings, [path.parent.name for path, _ in chosen])
+        # The benchmark's "floor lamps" are nearly all street lamps. These sketches were trained on.
+        lamps = sorted(self.data.glob("sketches/other-classes/streetlight/*.png"))[-20:]
+        for text in None, "lamp":
+            rankings = index.search_many(lamps, len(index), text=text)
+            self.report(f"street lamps, text {text}", rankings, ["floor_lamp"] * len(lamps))
+
+    def described(self):
+        for route in ("full", "instant"):
+            self.cameras(f"cameras, {route}", route=route)
+
     def upended(self):
         self.both_routes("Z-up", self.index("z-up", lambda: [turned(model, Z_UP) for model in self.models]))
 
@@ -104,12 +142,14 @@ def main():
     )
     parser.add_argument("work", type=Path)
     parser.add_argument(
-        "parts", nargs="*", default=["routes", "text", "air", "instance", "together", "upended", "unnamed"]
+        "parts",
+        nargs="*",
+        default=["routes", "text", "air", "instance", "together", "kinds", "described", "upended", "unnamed"],
     )
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     benchmark = SemanticBenchmark(Path(os.environ["SBSR_DATA"]), options.work)
-    benchmark.method.prepare()
+    benchmark.method.download()
     for part in options.parts:
         getattr(benchmark, part)()
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from sbsr import Error
 from sbsr.methods.fast import Fast
+from sbsr.methods.semantic.pretrained import SIGLIP
 from training.fine_tuning import FINE_TUNING, fine_tuned, own_material
 from training.material import public_material
 from training.network import Schedule, teacher_for, train
@@ -32,7 +33,6 @@ def main() -> None:
     parser.add_argument("--fine-tune", action="store_true", help="DATA holds a folder for each category")
     parser.add_argument("--weights", type=Path, help="those to fine-tune, by default the shipped ones")
     parser.add_argument("--only", choices=["galif", "teacher", "fast"])
-    parser.add_argument("--teacher", type=Path, help="a folder with SigLIP 2, in place of the download")
     parser.add_argument("--output", type=Path, help="by default the package's assets, or else WORK")
     for field in fields(Schedule):
         parser.add_argument(f"--{field.name.replace('_', '-')}", type=int, help=f"default: {field.default}")
@@ -56,7 +56,7 @@ def main() -> None:
     material, teacher = public_material(options.data, options.held_out), None
     prefix = "held-out-" if options.held_out else ""
     if schedule.teacher_steps:
-        teacher = teacher_for(material, schedule, options.work / f"{prefix}teacher.pt", options.teacher)
+        teacher = teacher_for(material, schedule, options.work / f"{prefix}teacher.pt", SIGLIP.folder())
     if options.only != "teacher":
         weights = train(material, teacher, schedule, options.work / f"{prefix}network.pt")
         np.savez_compressed(output / "fast.npz", **weights, **fast_words(options.data))

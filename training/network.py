@@ -62,7 +62,7 @@ def sample(replay: Replay, size: int) -> Batch:
     return replay.batch(max(size // (3 * RIVALS), 1), size // 3)
 
 
-def teacher_for(material: Material, schedule: Schedule, checkpoint: Path, folder: Path | None) -> Teacher:
+def teacher_for(material: Material, schedule: Schedule, checkpoint: Path, folder: Path) -> Teacher:
     device = best_device()
     teacher = Teacher(len(material.names), folder).to(device)
     if checkpoint.exists():

@@ -1,4 +1,4 @@
-"""Makes the bridge of the method `semantic`. It takes a few minutes, and needs the extra of that name.
+"""Makes the bridge of the method `semantic`. It embeds 13,000 pictures, and needs the extra of that name.
 
     python -m training.semantic DATA WORK [--output FILE]
 
@@ -10,12 +10,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sbsr.features.canvas import ink_of
 from sbsr.features.vectors import unit_rows
 from sbsr.inputs.air import Sketch3D
 from sbsr.inputs.meshes import Geometry
-from sbsr.inputs.sketches import Sketch
 from sbsr.methods.fast import FastRecipe
 from sbsr.methods.fast.encoder import Floats
 from sbsr.methods.fast.mesh_views import MeshViews
@@ -24,16 +23,24 @@ from sbsr.methods.semantic import pictures
 from sbsr.methods.semantic.bridge import MODALITIES, softmax
 from sbsr.methods.semantic.pretrained import SIGLIP
 from sbsr.methods.semantic.recipe import SemanticRecipe
+from sbsr.render.lines import Ink
 from sbsr.render.upright import Y_UP, Z_UP
-from training.drawings import sketch_folders
+from training import distortions
+from training.material import MACHINE_PART, Material, public_material, sketch_folders
 from training.shapes import FAMILIES
 
 RECIPE = SemanticRecipe(FastRecipe())
-SKETCHES = 4
-"""Of each category."""
+SKETCHES, DOODLES = 40, 20
+"""Of each category. Doodles are cruder, and are used only for one that has no sketches."""
+SHRINKAGE = 0.5
+"""Of the sketches' covariance towards its mean variance, since there are few for 768 dimensions."""
+NAME_SHARE = 0.2
+"""Of a category's name beside its sketches."""
+SHARPNESS = 1.4
+"""The length of a discriminant, at which `BridgeSettings.inverse_temperature` makes log-odds of it."""
 SPELLINGS = {"car_sedan": "car", "tablelamp": "table lamp"}
 PARTS = ["bracket", "flange", "gear", "shaft", "enclosure", "mounting plate", "pipe elbow", "pulley"]
-"""What the network's last category, machine parts, stands for."""
+"""What the network's category of machine parts stands for."""
 DRAWN = ["a drawing.", "a sketch on paper.", "a child's drawing.", "a doodle."]
 REAL = ["a photo of an object.", "a photo.", "a product photo.", "a 3d render."]
 
@@ -47,19 +54,19 @@ def word_list() -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
-def embeddings(data: Path, work: Path) -> dict[str, Floats]:
-    folders = sketch_folders(data)
+def drawings_of(material: Material, label: int) -> list[Ink]:
+    if label in material.sketches:
+        return material.sketches[label][:SKETCHES]
+    doodles = material.doodles.get(label, [])[:DOODLES]
+    return [distortions.along([stroke.astype(float) for stroke in doodle]) for doodle in doodles]
 
+
+def embeddings(data: Path, work: Path, material: Material) -> dict[str, Floats]:
     def texts(captions: list[str]) -> Floats:
         return np.concatenate([SIGLIP.texts([caption]) for caption in captions])
 
-    def sketches(folder: Path) -> Floats:
-        files = sorted(folder.glob("*.png"))[:SKETCHES]
-        return SIGLIP.images(
-            np.array(
-                [pictures.of_ink(ink_of(Sketch.from_file(f).pixels), RECIPE.picture_side) for f in files]
-            )
-        )
+    def sketches(inks: list[Ink]) -> Floats:
+        return SIGLIP.images(np.array([pictures.of_ink(ink, RECIPE.picture_side) for ink in inks]))
 
     def in_air(file: Path) -> Floats:
         return SIGLIP.images(pictures.of_strokes(StrokeViews(Sketch3D.from_file(file)), RECIPE.picture_side))
@@ -72,11 +79,12 @@ def embeddings(data: Path, work: Path) -> dict[str, Floats]:
         mesh.frame = np.eye(3)
         return SIGLIP.images(pictures.of_mesh(mesh, Y_UP, Z_UP, RECIPE.picture_side)[number % 3, None])
 
+    by_category = [drawings_of(material, label) for label in range(len(material.names))]
     makers: dict[str, Callable[[], Floats]] = {
         "words": lambda: texts([RECIPE.bridge.prompt.format(word) for word in word_list()]),
-        "categories": lambda: texts([RECIPE.bridge.prompt.format(spelt(name)) for name in folders]),
+        "categories": lambda: texts([RECIPE.bridge.prompt.format(spelt(name)) for name in material.names]),
         "captions": lambda: texts(DRAWN + REAL),
-        "sketches": lambda: np.concatenate([sketches(folder) for folder in folders.values()]),
+        "sketches": lambda: np.concatenate([sketches(drawn) for drawn in by_category if drawn]),
         "air": lambda: np.array([in_air(f) for f in sorted(data.glob("air/vr-unlabelled/*.curves"))]),
         "views": lambda: np.concatenate([view(*family) for family in enumerate(FAMILIES)]),
     }
@@ -87,30 +95,43 @@ def embeddings(data: Path, work: Path) -> dict[str, Floats]:
     return {name: np.load(work / f"{name}.npy") for name in makers}
 
 
+def discriminants(sketches: Floats, labels: NDArray[np.intp], named: Floats) -> tuple[Floats, Floats]:
+    """Each category's mean sketch, and its direction by linear discriminant analysis, as unit rows."""
+    members = np.arange(len(named))[:, None] == labels
+    means = members @ sketches / members.sum(axis=1, keepdims=True).clip(1)
+    covariance = np.cov((sketches - means[labels]).T)
+    covariance += SHRINKAGE * covariance.diagonal().mean() * np.eye(len(covariance))
+    directions = unit_rows(np.linalg.solve(covariance, (means + NAME_SHARE * named).T).T)
+    return unit_rows(means), unit_rows(directions + NAME_SHARE * named)
+
+
 def bridge(data: Path, work: Path, held_out: bool = False) -> dict[str, np.ndarray]:
     """If `held_out`, no name of a benchmark class is used, nor the listed word that is closest to it."""
-    found, names = embeddings(data, work), np.array(word_list())
+    material = public_material(data)
+    found, names = embeddings(data, work, material), np.array(word_list())
     found["air"], found["skins"] = (
         part.reshape(-1, RECIPE.width) for part in np.split(found["air"], 2, axis=1)
     )
     centres = {name: found[name].mean(axis=0) for name in MODALITIES}
     words, categories = (unit_rows(found[name] - centres["words"]) for name in ("words", "categories"))
-    drawn = unit_rows(
-        unit_rows(found["sketches"] - centres["sketches"]).reshape(-1, SKETCHES, RECIPE.width).mean(axis=1)
-    )
-    parts = words[np.isin(names, PARTS)].mean(axis=0)
+    categories[material.names.index(MACHINE_PART)] = unit_rows(words[np.isin(names, PARTS)].mean(axis=0))
     if held_out:
-        benchmark = np.array([folder.parent.name == "train" for folder in sketch_folders(data).values()])
-        closest = (categories[benchmark] @ words.T).argmax(axis=1)
+        benchmark = [name for name, folder in sketch_folders(data).items() if folder.parent.name == "train"]
+        hidden = np.isin(material.names, benchmark)
+        closest = (categories[hidden] @ words.T).argmax(axis=1)
         names, words = np.delete(names, closest), np.delete(words, closest, axis=0)
-        categories[benchmark] = 0
-    anchors = softmax(40 * unit_rows(categories + drawn) @ words.T) @ words
+        categories[hidden] = 0
+    labels = np.repeat(
+        range(len(categories)), [len(drawings_of(material, n)) for n in range(len(categories))]
+    )
+    drawn, looks = discriminants(unit_rows(found["sketches"] - centres["sketches"]), labels, categories)
+    anchors = unit_rows(categories + softmax(40 * unit_rows(categories + drawn) @ words.T) @ words)
     realism = found["captions"][len(DRAWN) :].mean(axis=0) - found["captions"][: len(DRAWN)].mean(axis=0)
     arrays = {
         "bridge_words": words,
         "bridge_axes": np.array([*centres.values(), realism]),
-        "bridge_looks": unit_rows(np.vstack([categories + 0.6 * drawn, parts])),
-        "bridge_anchors": np.vstack([anchors, parts]),
+        "bridge_looks": SHARPNESS * looks,
+        "bridge_anchors": anchors,
     }
     listed = np.frombuffer("\n".join(names).encode(), np.uint8)
     return {name: array.astype(np.float16) for name, array in arrays.items()} | {"bridge_names": listed}

@@ -1,13 +1,16 @@
 """The teacher: SigLIP 2's image tower, fine-tuned to name line drawings. The network learns its doubts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import torch
+from safetensors import safe_open
 from torch import Tensor, nn
 from torch.nn import functional
 
-from sbsr.methods.semantic.pretrained import SIGLIP
+from sbsr.methods.semantic.pretrained import WEIGHTS
+from sbsr.methods.semantic.recipe import SemanticRecipe
+from sbsr.methods.semantic.siglip import ImageTower
 from training.devices import fast_dtype, mixed_precision
 from training.models import UNKNOWN
 from training.replay import capacity
@@ -18,23 +21,36 @@ DEPTH_DECAY = 0.82
 WARM_UP = 40
 MODEL_SHARE = 0.25
 """Views of models are kept this often, beside every sketch, since sketches are what it has to name."""
+PREFIX = "vision_model."
+
+
+class _Tower(ImageTower):
+    """The package's tower over weights that are being learnt. It is made anew for each pass."""
+
+    def __init__(self, file: Path, weights: Mapping[str, Tensor], device: torch.device) -> None:
+        self._weights = weights
+        super().__init__(file, exact=True, device=str(device))
+
+    def _tensor(self, name: str) -> Tensor:
+        return self._weights[name]
 
 
 class Teacher(nn.Module):
-    def __init__(self, categories: int, folder: Path | None = None) -> None:
-        """From the model in a folder, or else from Hugging Face."""
-        from transformers import SiglipVisionModel
-
+    def __init__(self, categories: int, folder: Path) -> None:
+        """From the image-text model in that folder."""
         super().__init__()
-        source, revision = (folder, None) if folder else (SIGLIP.name, SIGLIP.revision)
-        self.tower = SiglipVisionModel.from_pretrained(source, revision=revision, dtype=torch.float32)
-        self.head = nn.Linear(self.tower.config.hidden_size, categories)
+        self._file = folder / WEIGHTS
+        with safe_open(self._file, "pt") as file:
+            self._names = [name.removeprefix(PREFIX) for name in list(file.keys()) if name.startswith(PREFIX)]
+            self.weights = nn.ParameterList(file.get_tensor(PREFIX + name).float() for name in self._names)
+        self.head = nn.Linear(SemanticRecipe.width, categories)
         nn.init.zeros_(self.head.weight)
 
     def forward(self, pictures: Tensor) -> Tensor:
         pixels = (1 - pictures / 127.5).to(self.head.weight.dtype)[:, None].expand(-1, 3, -1, -1)
-        pooled = self.tower(pixels, interpolate_pos_encoding=True).pooler_output
-        return self.head(functional.layer_norm(pooled, pooled.shape[1:])).float()
+        tower = _Tower(self._file, dict(zip(self._names, self.weights, strict=True)), pixels.device)
+        features = tower.features(pixels)
+        return self.head(functional.layer_norm(features, features.shape[1:])).float()
 
     def frozen(self) -> "Teacher":
         return self.eval().requires_grad_(False).to(fast_dtype(self.head.weight.device))
@@ -69,13 +85,12 @@ class Teacher(nn.Module):
             schedule.step()
 
     def _optimiser(self) -> torch.optim.Optimizer:
-        top = self.tower.config.num_hidden_layers + 1
+        layers = [name.partition("layers.")[2].partition(".")[0] for name in self._names]
+        top = len(set(layers))
         by_depth: dict[int, list[Tensor]] = {}
-        for name, weight in self.tower.named_parameters():
-            layer = name.partition("layers.")[2].partition(".")[0]
-            by_depth.setdefault(int(layer) + 1 if layer else 0 if "embeddings" in name else top, []).append(
-                weight
-            )
+        for name, layer, weight in zip(self._names, layers, self.weights, strict=True):
+            depth = int(layer) + 1 if layer else 0 if name.startswith("embeddings") else top
+            by_depth.setdefault(depth, []).append(weight)
         groups = [{"params": p, "lr": 1.2e-4 * DEPTH_DECAY ** (top - depth)} for depth, p in by_depth.items()]
         groups.append({"params": list(self.head.parameters()), "lr": 1e-3})
         return torch.optim.AdamW(groups, weight_decay=0.05, fused=True)

@@ -68,6 +68,8 @@ SEMANTIC = {
         "instant_inverse_temperature": 12.0,
         "pooling_inverse_temperature": 10.0,
         "word_share": 0.4,
+        "anchor_share": 0.0,
+        "listed_share": 0.5,
         "own_share": 0.2,
     },
     "diffusion": {"candidates": 384, "neighbours": 16, "steps": 4, "alpha": 0.75},

@@ -42,8 +42,9 @@ class Bridge:
 
     def of_views(self, embeddings: Floats) -> Floats:
         """The unit vector that an index keeps of a model."""
-        pooled = self._pooled(embeddings, "views")
-        return unit_rows(pooled + self._settings.word_share * unit_rows(self._nearest_words(pooled)))
+        settings, pooled = self._settings, self._pooled(embeddings, "views")
+        words, anchors = unit_rows(self._nearest_words(pooled)), self._nearest(self._anchors, pooled)
+        return unit_rows(pooled + settings.word_share * words + settings.anchor_share * anchors)
 
     def of_sketch(self, embeddings: Floats, category: Floats) -> Floats:
         return self._of_drawn(self._pooled(embeddings, "sketches"), category)
@@ -79,10 +80,12 @@ class Bridge:
         """It is shorter when it is in doubt."""
         settings = self._settings
         odds = settings.category_inverse_temperature * (self._prototypes @ category)
-        probabilities = softmax(odds + settings.inverse_temperature * (self._appearances @ own))
+        probabilities = softmax(odds + settings.inverse_temperature * np.vecdot(self._appearances, own))
         meaning: Floats = (
-            probabilities @ self._anchors + self._nearest_words(own)
-        ) / 2 + settings.own_share * own
+            (1 - settings.listed_share) * np.einsum("c,ck", probabilities, self._anchors)
+            + settings.listed_share * self._nearest_words(own)
+            + settings.own_share * own
+        )
         return meaning
 
     def _pooled(self, embeddings: Floats, modality: str) -> Floats:
@@ -91,6 +94,9 @@ class Bridge:
         return unit_rows(softmax(self._settings.pooling_inverse_temperature * best) @ rows)
 
     def _nearest_words(self, vector: Floats) -> Floats:
-        probabilities = softmax(self._settings.inverse_temperature * np.vecdot(self._words, vector))
-        mean: Floats = np.einsum("w,wk", probabilities, self._words)
+        return self._nearest(self._words, vector)
+
+    def _nearest(self, rows: Floats, vector: Floats) -> Floats:
+        probabilities = softmax(self._settings.inverse_temperature * np.vecdot(rows, vector))
+        mean: Floats = np.einsum("w,wk", probabilities, rows)
         return mean

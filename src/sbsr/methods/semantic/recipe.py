@@ -32,7 +32,7 @@ class BridgeSettings:
     """The listed words were embedded in this sentence, so a user's text must be too."""
     inverse_temperature: float = 30.0
     """For cosines of mean-centred embeddings. A few words then share nearly all the probability."""
-    category_inverse_temperature: float = 10.0
+    category_inverse_temperature: float = 6.0
     """For the small network's categories beside the image-text model, to which it defers."""
     instant_inverse_temperature: float = 12.0
     """The same without that model. It is soft, so that a second guess still finds its models."""
@@ -40,8 +40,12 @@ class BridgeSettings:
     """How strongly the views that look most like some word outweigh the others."""
     word_share: float = 0.4
     """Of a model's nearest words, added to its own embedding, which must still tell unlisted things apart."""
+    anchor_share: float = 0.5
+    """Likewise of the categories that it resembles, which is where a drawing of one of them looks for it."""
+    listed_share: float = 0.2
+    """Of a drawing's nearest words. The rest is its likely categories, which are learnt from drawings."""
     own_share: float = 0.2
-    """Of a drawing's own embedding, added to its nearest words. Drawings lie far from shaded views."""
+    """Of a drawing's own embedding, added to those. Drawings lie far from shaded views."""
 
 
 @dataclass(frozen=True)

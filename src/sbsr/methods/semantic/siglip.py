@@ -156,7 +156,7 @@ class ImageTower(_Tower):
         """`exact` keeps to 32-bit floats, which a GPU or a CPU other than x86 uses anyway."""
         super().__init__(file, "vision_model", exact, device)
         self._patches = self._pair("embeddings.patch_embedding")
-        self._positions = cache(self._interpolated)
+        self._grids: dict[int, Tensor] = {}
         weight, bias = (
             self._tensor("head.attention.in_proj_weight"),
             self._tensor("head.attention.in_proj_bias"),
@@ -167,21 +167,28 @@ class ImageTower(_Tower):
         self._merge = self._pair("head.attention.out_proj")
         self._head = self._mlp("head", "layernorm", late=True)
 
-    def _interpolated(self, side: int) -> Tensor:
-        table = self._tensor("embeddings.position_embedding.weight")
-        grid = table.T.unflatten(1, (round(len(table) ** 0.5), -1))[None]
-        return functional.interpolate(grid, (side, side), mode="bicubic")[0].flatten(1).T
+    def _positions(self, side: int) -> Tensor:
+        if side not in self._grids:
+            table = self._tensor("embeddings.position_embedding.weight")
+            grid = table.T.unflatten(1, (round(len(table) ** 0.5), -1))[None]
+            self._grids[side] = functional.interpolate(grid, (side, side), mode="bicubic")[0].flatten(1).T
+        return self._grids[side]
 
     @torch.inference_mode()
     def __call__(self, pictures: NDArray[np.uint8]) -> Floats:
         """Unit rows for square RGB pictures (n, side, side, 3)."""
         pixels = torch.tensor(pictures, device=self._device).permute(0, 3, 1, 2) / 127.5 - 1
-        patches = functional.unfold(pixels, PATCH, stride=PATCH).mT
+        return _unit(self.features(pixels))
+
+    def features(self, pixels: Tensor) -> Tensor:
+        """For (n, 3, side, side), from -1 to 1."""
+        side = pixels.shape[2] // PATCH
+        patches = pixels.unflatten(3, (side, -1)).unflatten(2, (side, -1)).permute(0, 2, 4, 1, 3, 5)
         weight, bias = self._patches
-        x = functional.linear(patches, weight.flatten(1), bias) + self._positions(pictures.shape[1] // PATCH)
+        x = functional.linear(patches.flatten(3).flatten(1, 2), weight.flatten(1), bias) + self._positions(side)
         keys, values = self._pool(self._last_norm(self._encode(x))).chunk(2, dim=2)
         pooled = _attend(self._probe.expand(len(x), 1, -1), keys, values)[:, 0]
-        return _unit(self._head(functional.linear(pooled, *self._merge)))
+        return self._head(functional.linear(pooled, *self._merge))
 
 
 class TextTower(_Tower):
@@ -189,15 +196,19 @@ class TextTower(_Tower):
         super().__init__(file, "text_model", exact, device)
         self._positions = self._tensor("embeddings.position_embedding.weight")
         self._last_norm, self._head = self._norm("final_layer_norm"), self._pair("head")
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
-        # It was trained on padded text with no mask, and reads its answer off the last position.
-        self._tokenizer.enable_padding(length=len(self._positions))
-        self._tokenizer.enable_truncation(len(self._positions))
+        loaded = Tokenizer.from_file(str(tokenizer))
+        # An app that also uses `transformers` is held to tokenizers 0, which has no such step.
+        self._tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
 
     @torch.inference_mode()
     def __call__(self, texts: Sequence[str]) -> Floats:
         cleaned = [text.lower().encode(errors="replace").decode() for text in texts]  # No lone surrogates.
-        ids = torch.tensor([self._tokenizer.encode(text).ids for text in cleaned])
+        # It was trained on text padded with zeros and not masked, and reads its answer off the last position.
+        ids = torch.zeros(len(texts), len(self._positions), dtype=torch.long)
+        for row, text in zip(ids, cleaned, strict=True):
+            *words, end = self._tokenizer.encode(text).ids
+            tokens = [*words[: len(row) - 1], end]
+            row[: len(tokens)] = torch.tensor(tokens)
         # The table is mapped, and only these of its rows are read.
         table = self._file.get_tensor("text_model.embeddings.token_embedding.weight")
         x = table[ids].to(self._positions) + self._positions
