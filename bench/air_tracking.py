@@ -58,7 +58,7 @@ def observe(curve, rng, jumps=True):
         leaps = rng.normal(size=noise.shape)
         leaps *= rng.uniform(0.1, 0.25, (len(times), 1)) / np.linalg.norm(leaps, axis=1, keepdims=True)
         noise += leaps * (rng.random((len(times), 1)) < 0.01)
-    joints = map(Joint, curve(times) + noise, inferred)
+    joints = map(Joint, curve(times) + noise, inferred, strict=True)
     return list(zip(times, joints, strict=True))
 
 

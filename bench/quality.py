@@ -93,7 +93,8 @@ class Benchmark:
         )
         turns = Rotation.random(len(self.files), 0)
         self.sketched(
-            "models turned at random", self.index("random", lambda: list(map(turned, self.models, turns)))
+            "models turned at random",
+            self.index("random", lambda: list(map(turned, self.models, turns, strict=True))),
         )
 
     def example(self):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +16,6 @@ from training.models import UNKNOWN
 
 Generator = np.random.Generator
 Cameras = NDArray[np.float64]
-T = TypeVar("T")
 IN_THE_AIR = 0.12
 """The share of a model's drawings that are wireframes."""
 LEAST_INK = 20
@@ -99,7 +97,7 @@ def doodle(material: Material, rng: Generator) -> tuple[int, Ink]:
     return label, _varied(ink, 0.1, rng)
 
 
-def pick(groups: Mapping[int, Sequence[T]], rng: Generator) -> tuple[int, T]:
+def pick[T](groups: Mapping[int, Sequence[T]], rng: Generator) -> tuple[int, T]:
     """A label, and one of its examples."""
     label = list(groups)[rng.integers(len(groups))]
     return label, groups[label][rng.integers(len(groups[label]))]

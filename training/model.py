@@ -46,7 +46,7 @@ class Model(nn.Module):
 
     @classmethod
     @torch.no_grad()
-    def from_exported(cls, arrays: Mapping[str, NDArray[Any]], classes: int) -> "Model":
+    def from_exported(cls, arrays: Mapping[str, NDArray[Any]], classes: int) -> Model:
         """One that computes what the package does, in evaluation mode. Any further classes are random.
 
         Each filter is a unit vector, with its length in the norm's gain, so one learning rate suits all.

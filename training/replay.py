@@ -2,14 +2,17 @@
 
 import itertools
 import os
+import sys
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import cv2
+import psutil
 import torch
 from torch import Tensor
 from torch.utils.data import DataLoader
 
+from sbsr.cores import usable_cores
 from training.models import UNKNOWN, Source
 from training.stream import GROUPS, PAIRS, RIVALS, ROWS, VIEWS, Record, Stream
 
@@ -40,9 +43,10 @@ def records(stream: Stream, first: int, device: torch.device) -> Iterator[Record
         stream,
         batch_size=None,
         sampler=itertools.count(first),
-        num_workers=max((os.cpu_count() or 1) - 1, 1),
+        num_workers=max(usable_cores() - 1, 1),
         pin_memory=device.type == "cuda",
         worker_init_fn=_start_worker,
+        multiprocessing_context="fork" if sys.platform == "linux" else None,  # They then share the material.
     )
     for record in loader:
         yield Record(*(array.to(device, non_blocking=True) for array in record))
@@ -56,8 +60,6 @@ def _start_worker(number: int) -> None:
 
 def capacity(record_bytes: int, device: torch.device) -> int:
     """How many records a buffer may hold."""
-    import psutil
-
     memory = torch.cuda.mem_get_info(device)[1] if device.type == "cuda" else psutil.virtual_memory().total
     return max(int(MEMORY[device.type] * memory / record_bytes), 1)
 

@@ -27,6 +27,7 @@ GAIN = 170
 """From the square root of a response to a byte. A line responds with 1, and a crossing with up to 2."""
 PICTURE = 128
 """The side of what the teacher is shown."""
+DESCRIPTOR = Descriptor(GalifSettings())
 
 
 class Facts(NamedTuple):
@@ -51,7 +52,7 @@ Pair = tuple[Ink, Ink, Facts]
 
 class Stream:
     def __init__(self, material: Material) -> None:
-        self.material, self._descriptor = material, Descriptor(GalifSettings())
+        self.material = material
 
     def __getitem__(self, seed: int) -> Record:
         rng, material = np.random.default_rng(seed), self.material
@@ -70,7 +71,7 @@ class Stream:
         pictures = np.empty((len(inks), PICTURE, PICTURE), np.uint8)
         for ink, row, picture in zip(inks, roots, pictures, strict=True):
             canvas = draw(ink)
-            exact = np.sqrt(self._descriptor.responses(canvas)).reshape(-1, MAP)
+            exact = np.sqrt(DESCRIPTOR.responses(canvas)).reshape(-1, MAP)
             # Rounded first as the package's kernel does, or the network would learn from the faintest values.
             step = max(float(exact.max()), 1e-6) / 127
             cv2.convertScaleAbs(cv2.convertScaleAbs(exact, alpha=1 / step), row, GAIN * step)

@@ -52,7 +52,7 @@ class Teacher(nn.Module):
         features = tower.features(pixels)
         return self.head(functional.layer_norm(features, features.shape[1:])).float()
 
-    def frozen(self) -> "Teacher":
+    def frozen(self) -> Teacher:
         return self.eval().requires_grad_(False).to(fast_dtype(self.head.weight.device))
 
     def fit(self, source: Iterator[Record], steps: int, size: int) -> None:

@@ -24,7 +24,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.12"
+          python-version-file: .python-version
       - run: python -m pip install "cibuildwheel>=3,<4"
       # pyproject.toml has it run the demo and the tests on each wheel.
       - run: python -m cibuildwheel --output-dir wheelhouse
@@ -47,5 +47,5 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: python scripts/demo

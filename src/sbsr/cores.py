@@ -15,7 +15,7 @@ def usable_cores() -> int:
 
     joblib and loky count the same way, but importing either would add 40 ms to a command.
     """
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     for names in QUOTA_FILES:
         with suppress(OSError, ValueError):  # No such files, or the quota is "max".
             quota, period = (int(word) for name in names for word in (CGROUP / name).read_bytes().split())

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 
-F = TypeVar("F", bound=Callable[..., Any])
 
-
-def jit(**options: Any) -> Callable[[F], F]:
+def jit[F: Callable[..., Any]](**options: Any) -> Callable[[F], F]:
     """`numba.njit` without the GIL. The compiled code is kept if there is anywhere to write it."""
 
     def decorate(function: F) -> Any:

@@ -3,13 +3,12 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeAlias
 
 from sbsr.errors import UsageError
 
-Reporter: TypeAlias = Callable[[int, int], object]
+type Reporter = Callable[[int, int], object]
 """Takes how many steps are done, and how many there are. The total may grow."""
-Progress: TypeAlias = bool | Reporter | None
+type Progress = bool | Reporter | None
 """A function to call, or True for a bar on standard error."""
 
 

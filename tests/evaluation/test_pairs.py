@@ -157,7 +157,7 @@ def test_options_that_make_no_sense(options, capsys):
 def test_a_plot_of_an_index_whose_name_is_not_utf_8(site, tmp_path):
     try:
         (link := tmp_path / os.fsdecode(b"caf\xe9")).symlink_to(site / "index")
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         pytest.skip("this file system takes only Unicode names")
     assert main(["eval", str(link), str(site / "queries/a"), "--plot", str(tmp_path / "pr.svg")]) == 0
     assert "caf" in (tmp_path / "pr.svg").read_text()

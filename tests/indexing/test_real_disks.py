@@ -3,6 +3,7 @@
 import importlib
 import os
 import shutil
+import stat
 import sys
 import zipfile
 
@@ -287,7 +288,7 @@ def test_an_offloaded_file_is_not_read_for_a_new_ctime(index, models, monkeypatc
     toy.until(
         lambda: (models / "1.off").chmod(0o600) or (s := (models / "1.off").stat()).st_ctime > s.st_mtime
     )
-    monkeypatch.setattr(os.stat_result, "st_flags", fingerprints.DATALESS, raising=False)
+    monkeypatch.setattr(os.stat_result, "st_flags", stat.SF_DATALESS, raising=False)
     monkeypatch.setattr(fingerprints, "digest_of", None)
     assert index.sync() == Report(unchanged=1)
 

@@ -22,5 +22,5 @@ def test_the_smaller_of_the_affinity_mask_and_the_quota_counts(tmp_path, monkeyp
     for name, text in files.items():
         (tmp_path / name).write_text(text + "\n")
     monkeypatch.setattr(cores, "CGROUP", tmp_path)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(6)), raising=False)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 6)
     assert cores.usable_cores() == expected

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-OLDEST, NEWEST = "python3.11", "python3.15"
+OLDEST, NEWEST = "python3.14", "python3.15"
 
 
 @pytest.mark.slow

@@ -27,7 +27,9 @@ def test_holding_out_leaves_nothing_of_the_benchmark_s_categories(drawn):
 def test_a_record_depends_on_its_seed_alone_and_pairs_each_view_with_a_drawing(drawn):
     stream = Stream(public_material(drawn))
     first, other, again = stream[0], stream[1], stream[0]
-    assert all(map(np.array_equal, first, again)) and not np.array_equal(first.roots, other.roots)
+    assert all(map(np.array_equal, first, again, strict=True)) and not np.array_equal(
+        first.roots, other.roots
+    )
     assert len(first.roots) == len(first.pictures) == ROWS and first.roots.any(axis=(1, 2, 3)).all()
     assert np.array_equal(first.facts[:PAIRS], first.facts[PAIRS : 2 * PAIRS])
     assert set(first.facts[:, 0]) == {UNKNOWN, 0, 1, 2, 3}

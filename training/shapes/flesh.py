@@ -148,9 +148,9 @@ def _distance(
         # Anything thinner than a cell would break up into beads.
         radius = np.maximum(float(a[3]) + t * float(b[3] - a[3]), 0.85 * cell / thinnest)
         gap = (np.sqrt((x - t * u) ** 2 + (y - t * v) ** 2 + (z - t * w) ** 2) - radius) * thinnest
-        view = distance[tuple(map(slice, low - first, high - first))]
+        view = distance[tuple(map(slice, low - first, high - first, strict=True))]
         np.minimum(view, gap, out=view)
-    return tuple(map(slice, first, last)), distance
+    return tuple(map(slice, first, last, strict=True)), distance
 
 
 def _relaxed(solid: Solid) -> Solid:

@@ -1,11 +1,10 @@
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-_T = TypeVar("_T")
-_Floats: TypeAlias = NDArray[np.float32]
+type _Floats = NDArray[np.float32]
 
 def levels() -> list[str]: ...
 def current_level() -> str: ...
@@ -34,7 +33,7 @@ class Bank:
 
 def group_points(points: _Floats, order: NDArray[np.int32]) -> None: ...
 
-_Coded: TypeAlias = tuple[NDArray[np.int8], NDArray[np.int32], int]
+type _Coded = tuple[NDArray[np.int8], NDArray[np.int32], int]
 
 class Quantiser:
     def __init__(
@@ -85,14 +84,14 @@ class Scorer:
 
 def list_places(masks: Iterable[NDArray[np.bool_]], places: NDArray[np.int32]) -> int: ...
 def choose(scores: _Floats, positions: NDArray[np.int64]) -> None: ...
-def make_hits(
-    kind: type[_T],
+def make_hits[T](
+    kind: type[T],
     models: Iterable[object],
     scores: Iterable[float],
     views: Iterable[object],
     confidences: Iterable[float | None],
     route: str | None,
-) -> list[_T]: ...
+) -> list[T]: ...
 def raise_confidences(similarities: _Floats, midpoint: float, slope: float, confidences: _Floats) -> None: ...
 def smooth_confidences(confidences: _Floats, lookahead: int) -> list[float]: ...
 
@@ -102,8 +101,8 @@ class Column:
     ) -> None: ...
     def cosines(self, places: NDArray[np.int32], query: _Floats, products: _Floats) -> None: ...
 
-def viewpoints(
-    kind: type[_T],
+def viewpoints[T](
+    kind: type[T],
     instances: Column,
     poses: Column,
     frames: Column,
@@ -111,7 +110,7 @@ def viewpoints(
     places: NDArray[np.int32],
     queries: _Floats,
     quarters: NDArray[np.int32],
-) -> list[_T]: ...
+) -> list[T]: ...
 
 class Weights:
     def __init__(self, values: Mapping[str, float]) -> None: ...

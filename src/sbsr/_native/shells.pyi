@@ -1,10 +1,10 @@
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-_Doubles: TypeAlias = NDArray[np.float64]
-_Indices: TypeAlias = NDArray[np.int32]
+type _Doubles = NDArray[np.float64]
+type _Indices = NDArray[np.int32]
 
 def split(
     vertices: NDArray[np.floating[Any]], faces: NDArray[np.integer[Any]], /

@@ -77,7 +77,7 @@ class Kinect:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _frame(self, seconds: float, bodies: Any, follower: "Follower") -> Frame:
+    def _frame(self, seconds: float, bodies: Any, follower: Follower) -> Frame:
         skeletons = {body.tracking_id: _skeleton(body) for body in bodies if body.is_tracked}
         left = right = picture = None
         if (skeleton := follower.choose(seconds, skeletons)) is not None:

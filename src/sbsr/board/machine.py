@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Generic, Literal, Protocol, TypeAlias, TypeVar
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,12 +21,11 @@ from sbsr.inputs.air.tracking import HandTracker
 KEPT_DRAWINGS = 100
 """How many resets can be undone."""
 
-Found = TypeVar("Found", covariant=True)
-Point: TypeAlias = list[float]
-Hand: TypeAlias = Literal["left", "right"]
+type Point = list[float]
+type Hand = Literal["left", "right"]
 
 
-class Searchable(Protocol[Found]):
+class Searchable[Found](Protocol):
     def search(self, query: Sketch3D, /, *, k: int) -> Sequence[Found]: ...
 
 
@@ -37,7 +36,7 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Snapshot(Generic[Found]):
+class Snapshot[Found]:
     """All that a front end shows. Apart from `hits`, every field is a JSON value."""
 
     revision: int
@@ -60,7 +59,7 @@ class Snapshot(Generic[Found]):
     """Why the last command could not be carried out."""
 
 
-class Board(Generic[Found]):
+class Board[Found]:
     """Takes frames, strokes and commands from any threads, and searches with what has been drawn.
 
     `search` is an index, or a function called as `search(sketch, k=k)`.

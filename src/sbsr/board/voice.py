@@ -10,7 +10,7 @@ import math
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from sbsr.board import sound
 from sbsr.board.commands import Command
@@ -21,7 +21,7 @@ NEXT_DECOY = 1e-20
 """The prior of each decoy after the first: enough for a sentence to win, but not for two halves of a word."""
 TOLERANCE = 30.0
 
-Arcs: TypeAlias = list[tuple[int, int, float] | tuple[int, int, float, str]]
+type Arcs = list[tuple[int, int, float] | tuple[int, int, float, str]]
 """A grammar from state 0 to state 1, as (from, to, probability, word)."""
 
 

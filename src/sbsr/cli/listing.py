@@ -25,7 +25,7 @@ def configure(option: Option) -> None:
     json_option(option)
 
 
-def run(index: Path, sort: "Order", k: int | None, sheet: Path | None, json: bool, **filters: Any) -> int:
+def run(index: Path, sort: Order, k: int | None, sheet: Path | None, json: bool, **filters: Any) -> int:
     """Print or draw what is in an index."""
     opened = Index.open(index)
     models = opened.models(order=sort, **filters_of(filters, json))[:k]

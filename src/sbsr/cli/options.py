@@ -5,9 +5,8 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeAlias
 
-Option: TypeAlias = Callable[..., argparse.Action]
+type Option = Callable[..., argparse.Action]
 """A parser's `add_argument`."""
 
 

@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sbsr.cli.filters import filter_options, filters_of
 from sbsr.cli.lines import say_hits
@@ -20,8 +20,6 @@ from sbsr.search.queries import Route, read_query
 
 if TYPE_CHECKING:
     from sbsr.gallery.portraits import Pictured
-
-T = TypeVar("T")
 
 
 class _Answer(NamedTuple):
@@ -116,7 +114,7 @@ def run(
     return int(len(answers) < len(queries))
 
 
-def _each(ask: Callable[[Path | None], T], queries: list[Path]) -> Iterator[T]:
+def _each[T](ask: Callable[[Path | None], T], queries: list[Path]) -> Iterator[T]:
     """The answers in order. Several queries share the cores, and none means the text alone."""
     if len(queries) < 2:
         yield ask(queries[0] if queries else None)

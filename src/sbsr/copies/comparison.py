@@ -49,7 +49,7 @@ def compare(first: Shape, other: Shape, *, thorough: bool = True) -> Relation | 
             for pose in [polished(first, other, start, tolerance, False), scaled] if doubtful else [scaled]:
                 if kernels.same_curves(first.facets, other.facets, pose, tolerance):
                     return _copy(first, other, pose, tolerance)
-    if poses and _is_revision(first, other, poses[0], growth):
+    if poses and _is_revision(first, other, poses[0], float(growth)):
         return Relation("revised", 1.0, turn_of(poses[0]))
     return None
 

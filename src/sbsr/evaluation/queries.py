@@ -3,14 +3,13 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeAlias
 
 from sbsr.errors import UsageError
 from sbsr.inputs.air import AIR_SUFFIXES, TABLE_SUFFIXES, is_point_table
 from sbsr.inputs.meshes import MESH_SUFFIXES, walk
 from sbsr.inputs.sketches import SKETCH_SUFFIXES
 
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 QUERY_SUFFIXES = SKETCH_SUFFIXES | AIR_SUFFIXES | MESH_SUFFIXES
 
 

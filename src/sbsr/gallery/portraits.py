@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import TypeAlias
 
 from PIL import Image
 
@@ -18,7 +17,7 @@ from sbsr.search import Hit, Index, Model
 from sbsr.search.pictures import draw_file, fresh_picture
 from sbsr.search.queries import read_query
 
-Pictured: TypeAlias = str | os.PathLike[str] | Sketch | Sketch3D | Photo
+type Pictured = str | os.PathLike[str] | Sketch | Sketch3D | Photo
 
 SIZE = 320
 

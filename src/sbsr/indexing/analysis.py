@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from sbsr.errors import UsageError
 from sbsr.indexing.facts import facts_of
@@ -12,7 +12,7 @@ from sbsr.methods.contract import Method, Signature
 from sbsr.store.codec import Arrays
 from sbsr.store.segment import Entry
 
-Shape: TypeAlias = Geometry | Sketch3D
+type Shape = Geometry | Sketch3D
 
 
 class Analysis(NamedTuple):

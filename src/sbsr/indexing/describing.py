@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,8 +35,7 @@ from sbsr.store.stamps import Stamp
 
 __all__ = ["Job", "Outcome", "Result", "Transient", "broadcast", "call_on_model", "run_jobs"]
 
-T = TypeVar("T")
-SharedMethod: TypeAlias = workers.Broadcast[Method[Any]] | None
+type SharedMethod = workers.Broadcast[Method[Any]] | None
 """None where only facts are wanted."""
 
 SECONDS_PER_BYTE = 0.5e-6
@@ -62,7 +61,7 @@ def run_jobs(method: SharedMethod, jobs: Sequence[Job]) -> list[Outcome]:
     return [_run(method, job) for job in jobs]
 
 
-def call_on_model(function: Callable[..., T], method: Method[Any], source: Path | Geometry) -> T:
+def call_on_model[T](function: Callable[..., T], method: Method[Any], source: Path | Geometry) -> T:
     """`function(method, source)` in a worker. Raises MeshError if the model crashes or hangs it."""
     limit = _time_limit(source.stat().st_size if isinstance(source, Path) and source.exists() else 0)
     shared = broadcast(method)

@@ -10,7 +10,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from sbsr.errors import UsageError
 from sbsr.inputs.meshes.listing import Rule, is_discarded
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 IGNORE_FILE = ".sbsrignore"
-Layers: TypeAlias = tuple[tuple[int, "GitIgnoreSpec"], ...]
+type Layers = tuple[tuple[int, GitIgnoreSpec], ...]
 """The patterns that hold in a folder, deepest first, each with the length of the path that it is below."""
 
 

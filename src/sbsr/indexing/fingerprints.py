@@ -3,6 +3,7 @@
 # Paths are strings here, as in records: pathlib is ten times slower.
 # ruff: noqa: PTH116, PTH118, PTH120, PTH123
 import os
+import stat
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
@@ -14,8 +15,6 @@ from sbsr.store.stamps import Companion, Stamp, digest_of
 
 SAMPLE_BYTES = 4096
 """One block of a disk."""
-DATALESS = 0x40000000
-"""SF_DATALESS, which the module `stat` has from Python 3.13."""
 
 
 def take_stamp(
@@ -43,7 +42,7 @@ def is_offloaded(file: FileEntry, stamp: Stamp) -> bool:
     """Whether macOS has moved an unchanged file to the cloud. Reading it would download it again."""
     with suppress(OSError):
         return file.state[:2] == stamp.state[:2] and bool(
-            getattr(os.stat(file.path), "st_flags", 0) & DATALESS
+            getattr(os.stat(file.path), "st_flags", 0) & stat.SF_DATALESS
         )
     return False
 
@@ -64,7 +63,7 @@ def companions_unchanged(path: str, states: tuple[Companion, ...]) -> bool:
 def _companion_state(folder: str, name: str) -> Companion:
     try:
         status = os.stat(os.path.join(folder, name))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return name, -1, 0, 0
     return name, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 

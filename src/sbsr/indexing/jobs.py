@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from sbsr.indexing.analysis import Analysis, Shape
 from sbsr.indexing.zips import zip_parts
@@ -10,7 +10,7 @@ from sbsr.inputs.meshes import FileEntry, SkippedError
 from sbsr.inputs.meshes.suffixes import is_archive_name
 from sbsr.store.stamps import Stamp
 
-Result: TypeAlias = Analysis | SkippedError | str
+type Result = Analysis | SkippedError | str
 """A model's analysis, or why there is none. A `Transient` cause may pass; any other is the file's own."""
 
 
@@ -48,13 +48,13 @@ class Job(NamedTuple):
         """The members or the files that it is limited to."""
         return [*self.members, *(self.part or ())]
 
-    def only(self, names: list[str | None]) -> "Job":
+    def only(self, names: list[str | None]) -> Job:
         """The same job for some of its `names`."""
         if self.part:
             return self._replace(part={name: self.part[name] for name in names if name})
         return self._replace(members=tuple(names))
 
-    def parts(self) -> list["Job"]:
+    def parts(self) -> list[Job]:
         """Jobs that can run side by side, and together do this one. Listing a solid archive is slow."""
         if self.members or not self.archive or not (runs := zip_parts(Path(self.archive.path))):
             return [self]

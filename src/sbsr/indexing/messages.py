@@ -6,7 +6,7 @@ The worker first prints a greeting. After that each message is a length and a pi
 import pickle
 import sys
 from io import FileIO
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 from sbsr import __version__
 
@@ -27,7 +27,7 @@ class Request(NamedTuple):
     log_level: int
 
 
-Kind: TypeAlias = Literal["started", "item", "end", "error", "log", "call"]
+type Kind = Literal["started", "item", "end", "error", "log", "call"]
 """Of a worker's message. "call" asks the host to run a function, and is answered with "item" or "error"."""
 
 

@@ -30,7 +30,7 @@ def outcomes(
     executor: Executor | None,
     progress: Reporter = lambda done, total: None,
     cancel: Callable[[], bool] = lambda: False,
-) -> Generator[tuple[Job, Outcome] | None, None, None]:
+) -> Generator[tuple[Job, Outcome] | None]:
     """Yield each job with its outcome, and None now and then while waiting. Closing stops the work.
 
     An archive comes as its `Job.parts`, or as the first alone if that has no stamp. `progress` counts files,

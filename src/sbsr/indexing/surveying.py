@@ -203,7 +203,7 @@ class Survey:
         self.check()
         try:
             status = os.stat(path)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             self.missing[path] = None
         except OSError as error:
             self.held[path] = path

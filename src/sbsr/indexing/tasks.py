@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from contextlib import closing
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from sbsr.indexing.jobs import Job, Outcome
 from sbsr.indexing.scheduling import outcomes
@@ -46,7 +46,7 @@ class Task(NamedTuple):
         return self.original is not None or self.follows is not None
 
 
-Step: TypeAlias = tuple[Task, Job, Outcome | None]
+type Step = tuple[Task, Job, Outcome | None]
 """A task, its job or a part of that, and the outcome. A copy has none."""
 
 
@@ -78,7 +78,7 @@ def run_tasks(
                 committed_at = time.monotonic()
 
 
-def _steps(tasks: deque[Task], method: Any, control: Control) -> Generator[Step | None, None, None]:
+def _steps(tasks: deque[Task], method: Any, control: Control) -> Generator[Step | None]:
     """None comes now and then while waiting. Each task leaves `tasks` when it is done, to free its memory."""
     copies = sum(task.is_copy for task in tasks)
     copied, counts = 0, (0, len(tasks) - copies)

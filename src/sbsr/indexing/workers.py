@@ -18,7 +18,7 @@ from concurrent.futures import CancelledError
 from contextlib import closing, suppress
 from contextvars import ContextVar
 from functools import partial
-from typing import Any, Generic, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 from sbsr.cores import usable_cores
 from sbsr.indexing import faults
@@ -26,8 +26,6 @@ from sbsr.indexing.faults import UnpicklableError, WorkerBlocked, WorkerError, W
 from sbsr.indexing.launching import Command, Process, worker_command, worker_count
 from sbsr.indexing.messages import GREETING, IDLE_SECONDS, Kind, Request, receive, send
 from sbsr.indexing.watchdog import Watchdog
-
-T = TypeVar("T")
 
 TIME_LIMIT = 120.0
 """Seconds that a worker may spend on one model, as a Watchdog counts them. Most take under one."""
@@ -39,7 +37,7 @@ REUSE_SECONDS = IDLE_SECONDS - 10
 log = logging.getLogger("sbsr.workers")
 
 
-class Broadcast(Generic[T]):
+class Broadcast[T]:
     """A large argument that is pickled once, and sent once to each worker."""
 
     def __init__(self, value: T, dump: Callable[[T], bytes] = pickle.dumps) -> None:
@@ -72,10 +70,10 @@ class CancelScope:
         self._busy: set[Process] = set()
         self._cancelled = False
 
-    def __reduce__(self) -> tuple[type["CancelScope"], tuple[()]]:
+    def __reduce__(self) -> tuple[type[CancelScope], tuple[()]]:
         return CancelScope, ()  # Another process's workers are out of reach.
 
-    def run(self, function: Callable[..., T], *args: object) -> T:
+    def run[T](self, function: Callable[..., T], *args: object) -> T:
         """`function(*args)`, with its calls in workers inside this scope."""
         token = _scope.set(self)
         try:
@@ -97,7 +95,7 @@ class CancelScope:
 _scope: ContextVar[CancelScope | None] = ContextVar("scope", default=None)
 
 
-def call(
+def call[T](
     function: Callable[..., T],
     *args: object,
     time_limit: float = TIME_LIMIT,
@@ -113,7 +111,7 @@ def call(
     return result
 
 
-def stream(
+def stream[T](
     function: Callable[..., Iterable[T]],
     *args: object,
     time_limit: float,
@@ -154,11 +152,11 @@ def dismiss() -> None:
             _pool.idle.pop().stop()
 
 
-def _once(function: Callable[..., T], *args: object) -> Iterator[T]:
+def _once[T](function: Callable[..., T], *args: object) -> Iterator[T]:
     yield function(*args)
 
 
-def _in_host(scope: CancelScope, function: Callable[[], Iterable[T]]) -> Iterator[T]:
+def _in_host[T](scope: CancelScope, function: Callable[[], Iterable[T]]) -> Iterator[T]:
     from sbsr.render.depth import without_opengl
 
     try:
@@ -189,7 +187,7 @@ def _in_worker(
                 if kind == "error":
                     raise value
                 return
-    except (WorkerLost, WorkerError):
+    except WorkerLost, WorkerError:
         scope.check()
         raise
     finally:
@@ -201,7 +199,7 @@ def _in_worker(
             worker.stop()
 
 
-def _borrow(command: Command) -> "_Worker":
+def _borrow(command: Command) -> _Worker:
     with suppress(IndexError):
         while True:
             worker = _pool.idle.pop()
@@ -228,7 +226,7 @@ class _Worker:
 
     def exchange(
         self, call: bytes, broadcast: bytes | None, time_limit: float
-    ) -> Generator[tuple[Kind, Any], None, None]:
+    ) -> Generator[tuple[Kind, Any]]:
         """Send a call, and yield its items and then its end or its error."""
         self._pid = self._pid or self._shake_hands()
         new = None if broadcast == self._broadcast else broadcast
@@ -280,7 +278,7 @@ class _Worker:
     def _receive(self) -> bytearray | None:
         try:
             return receive(self.process.replies)
-        except (EOFError, OSError):
+        except EOFError, OSError:
             return None
 
     def _refuse(self, cause: str) -> NoReturn:

@@ -2,16 +2,13 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from copy import copy
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sbsr._native import kernels
 
-Data = TypeVar("Data")
-"""A segment's arrays, as a method's `load` returns them."""
-T = TypeVar("T")
 Positions = NDArray[np.int64]
 
 
@@ -22,7 +19,7 @@ def top_k(scores: NDArray[np.float32], k: int) -> Positions:
     return positions
 
 
-class Candidates(Generic[Data]):
+class Candidates[Data]:
     def __init__(self, segments: Sequence[Data], masks: Sequence[NDArray[np.bool_]]) -> None:
         """Each mask says which rows of its segment are candidates. No other row may affect a score."""
         self.segments, self._masks = segments, masks
@@ -50,7 +47,7 @@ class Candidates(Generic[Data]):
         segments: Sequence[Any] = self.segments
         return self.cached(name, lambda: self.select([segment[name] for segment in segments]))
 
-    def cached(self, key: Hashable, make: Callable[[], T]) -> T:
+    def cached[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """A value that depends only on the candidates, which serve many searches."""
         if key not in self._cache:
             self._cache[key] = make()

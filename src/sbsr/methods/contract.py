@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from sbsr.methods.candidates import Candidates, Data, Positions
+from sbsr.methods.candidates import Candidates, Positions
 from sbsr.methods.stored import Arrays, array, checking
 
 if TYPE_CHECKING:
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from sbsr.inputs.sketches.photograph import Photo
     from sbsr.render.views import View
 
-Signature: TypeAlias = Arrays
+type Signature = Arrays
 """All that a method knows of one model. It depends on no other model."""
-Layout: TypeAlias = Mapping[str, tuple[DTypeLike, tuple[int, ...]]]
+type Layout = Mapping[str, tuple[DTypeLike, tuple[int, ...]]]
 """The type and the shape of each array of a signature."""
-Capability: TypeAlias = Literal["sketch", "sketch3d", "example", "photo", "text", "embedding"]
+type Capability = Literal["sketch", "sketch3d", "example", "photo", "text", "embedding"]
 """A kind of query that a method takes, or "embedding" if it is an `Embedder`."""
 
 
@@ -50,7 +50,7 @@ class Scores(NamedTuple):
     """Likewise gives the probability that each is the kind of thing that was asked for."""
 
 
-class Method(ABC, Generic[Data]):
+class Method[Data](ABC):
     """A recipe over the shared stages. Instances are immutable and safe from many threads.
 
     An index stores `recipe` (JSON values) and `assets` (arrays), and builds the method again from those two

@@ -5,15 +5,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from importlib.resources import files
-from typing import Any, TypeAlias, TypeVar, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from sbsr.errors import StoreError
 
-Arrays: TypeAlias = Mapping[str, NDArray[Any]]
-T = TypeVar("T")
+type Arrays = Mapping[str, NDArray[Any]]
 
 
 @contextmanager
@@ -32,7 +31,7 @@ def array(arrays: Arrays, name: str, dtype: DTypeLike, *shape: int) -> NDArray[A
     return found
 
 
-def parse_recipe(recipe: type[T], values: Any) -> T:
+def parse_recipe[T](recipe: type[T], values: Any) -> T:
     """A dataclass of numbers, strings, tuples and dataclasses from JSON values.
 
     Every field must be there, so that a new default can never change what an old index means.

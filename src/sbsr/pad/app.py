@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 from urllib.parse import parse_qs
 
 import numpy as np
@@ -49,8 +49,6 @@ from sbsr.pad.session import Session
 from sbsr.pad.uploads import scratch_file
 from sbsr.render.views import View
 from sbsr.search import Index, UnknownId
-
-T = TypeVar("T")
 
 FOR_GOOD = {"Cache-Control": "private, max-age=31536000, immutable"}
 STATUSES = {UnknownId: 404, Gone: 404, StoreError: 503, DependencyError: 501, Error: 422}
@@ -227,7 +225,7 @@ class _Page(StaticFiles):
         return response
 
 
-async def _run(pool: Executor, function: Callable[..., T], *args: object) -> T:
+async def _run[T](pool: Executor, function: Callable[..., T], *args: object) -> T:
     return await asyncio.wrap_future(pool.submit(function, *args))
 
 

@@ -5,7 +5,7 @@ import itertools
 import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -27,7 +27,7 @@ class Sensor(Protocol):
     def to_picture(self, points: ArrayLike) -> NDArray[np.float64]: ...
 
 
-OpenSensor: TypeAlias = Callable[[], AbstractContextManager[Sensor]]
+type OpenSensor = Callable[[], AbstractContextManager[Sensor]]
 
 
 class Camera:

@@ -32,16 +32,15 @@ def curvature(surface: Surface) -> Curvature:
     corners = surface.vertices[surface.faces].astype(np.float64)
     crosses = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     areas = np.linalg.norm(crosses, axis=1)
-    faces, corners, crosses, areas = (
-        part[areas > 1e-12] for part in (surface.faces, corners, crosses, areas)
-    )
+    kept = areas > 1e-12
+    faces, corners, crosses, areas = surface.faces[kept], corners[kept], crosses[kept], areas[kept]
     edges = np.roll(corners, -1, axis=1) - corners
     squares = np.einsum("fij,fij->fi", edges, edges)
     # Max's weights, which are exact for vertices on a sphere.
     weights = 1 / (squares * np.roll(squares, 1, axis=1))
     normals = _vertex_normals(faces, crosses, weights, len(surface.vertices))
     # A round of averaging adds about two thirds of a face's doubled area to the variance of the blur.
-    for _ in range(min(MAX_ROUNDS, int(1.5 * BLUR**2 * areas.sum() / max(areas @ areas, 1e-30)))):
+    for _ in range(min(MAX_ROUNDS, int(1.5 * BLUR**2 * areas.sum() / max(float(areas @ areas), 1e-30)))):
         normals = _vertex_normals(faces, _face_sums(faces, normals), np.ones_like(weights), len(normals))
 
     facing = crosses / areas[:, None]

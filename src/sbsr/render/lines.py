@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +10,7 @@ from sbsr._native import kernels
 from sbsr.render.depth import DEPTH_SPAN, DepthMap, depth_maps
 from sbsr.render.surface import Surface
 
-Ink: TypeAlias = NDArray[np.float32]
+type Ink = NDArray[np.float32]
 """A drawing as points about a pixel apart: rows of x, y (downwards), darkness and the kind of line."""
 
 CREASE, CONTOUR, SILHOUETTE = 1, 2, 4

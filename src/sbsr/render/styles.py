@@ -1,7 +1,7 @@
 """The line styles of Eitz et al. 2012, section 4.3, and one that adds creases to the contours."""
 
 from collections.abc import Iterator
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,8 @@ from sbsr.render.lines import CONTOUR, CREASE_DEGREES, SILHOUETTE, Ink, trace
 from sbsr.render.opencv import opencv
 from sbsr.render.surface import Surface
 
-Style: TypeAlias = Literal["creases", "contours", "silhouettes", "suggestive", "canny"]
-STYLES = get_args(Style)
+type Style = Literal["creases", "contours", "silhouettes", "suggestive", "canny"]
+STYLES = get_args(Style.__value__)
 CANNY_SLOPES = (2.0, 4.0)
 """The thresholds that continue and start a line, in pixels of depth per pixel after smoothing."""
 SLOPE_STEPS = 16

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ from sbsr.render.lines import Ink
 from sbsr.render.surface import prepare
 from sbsr.research.dataset import Dataset, fingerprint
 
-Saved: TypeAlias = dict[str, NDArray[Any]]
+type Saved = dict[str, NDArray[Any]]
 STEPS = 120
 """Saved ink is in whole 120ths, which hold the tracer's halves, quarters, sixths and twentieths exactly."""
 

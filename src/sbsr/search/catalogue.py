@@ -123,7 +123,16 @@ class Catalogue:
     @cached_property
     def names(self) -> list[str]:
         """`Model.name` of each row."""
-        return list(map(model_name, self.cells("id"), self.paths, self.cells("member"), self.cells("depth")))
+        return list(
+            map(
+                model_name,
+                self.cells("id"),
+                self.paths,
+                self.cells("member"),
+                self.cells("depth"),
+                strict=True,
+            )
+        )
 
     @cached_property
     def copy_table(self) -> KeyTable:

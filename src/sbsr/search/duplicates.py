@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from sbsr.copies.shortlists import Pair
     from sbsr.search.catalogue import Catalogue
 
-T = TypeVar("T")
-R = TypeVar("R")
 Rotation = tuple[tuple[float, ...], ...]
 
 # A call holds all its models in memory, and should be over within a second or two.
@@ -135,7 +133,7 @@ class _Calls:
         self._progress = progress
         self._done = self._total = 0
 
-    def map(
+    def map[T, R](
         self, function: Callable[[list[T]], list[R | None]], items: Sequence[T], triangles: Sequence[float]
     ) -> Iterator[R | None]:
         self._total += len(items)
@@ -149,7 +147,7 @@ class _Calls:
             pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _batches(items: Iterable[T], triangles: Iterable[float]) -> Iterator[list[T]]:
+def _batches[T](items: Iterable[T], triangles: Iterable[float]) -> Iterator[list[T]]:
     batch: list[T] = []
     load = 0.0
     for item, count in zip(items, triangles, strict=True):
@@ -162,7 +160,7 @@ def _batches(items: Iterable[T], triangles: Iterable[float]) -> Iterator[list[T]
         yield batch
 
 
-def _call(function: Callable[[list[T]], list[Any]], batch: list[T]) -> list[Any]:
+def _call[T](function: Callable[[list[T]], list[Any]], batch: list[T]) -> list[Any]:
     """An item that crashes or stalls its worker gives None, and costs the others in its batch nothing."""
     from sbsr.indexing import workers
 

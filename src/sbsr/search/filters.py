@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cache
 from numbers import Real
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +18,10 @@ from numpy.typing import NDArray
 from sbsr.errors import UsageError
 from sbsr.search.catalogue import Catalogue
 
-PathLike: TypeAlias = str | os.PathLike[str]
-Strings: TypeAlias = str | Iterable[str]
-Folders: TypeAlias = PathLike | Iterable[PathLike]
-Size: TypeAlias = Sequence[float | None]
+type PathLike = str | os.PathLike[str]
+type Strings = str | Iterable[str]
+type Folders = PathLike | Iterable[PathLike]
+type Size = Sequence[float | None]
 Mask = NDArray[np.bool_]
 
 

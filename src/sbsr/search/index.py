@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from sbsr.errors import StoreError, UsageError
 from sbsr.host import forget_unfinished_imports
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from sbsr.progress import Progress
     from sbsr.store.writer import Writer
 
-    Source: TypeAlias = PathLike | bytes | Trimesh | Scene | tuple[ArrayLike, ArrayLike] | Sketch3D
+    type Source = PathLike | bytes | Trimesh | Scene | tuple[ArrayLike, ArrayLike] | Sketch3D
 
 POLL_SECONDS = 0.1
 """How often a change that waits for its turn looks whether it has been cancelled."""

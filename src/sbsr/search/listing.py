@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import compress
-from typing import Literal, TypeAlias, overload
+from typing import Literal, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from sbsr.search.embeddings import embeddings
 from sbsr.search.results import Folder, Model
 from sbsr.search.selection import Selection
 
-Order: TypeAlias = Literal["name", "size", "date", "likeness"]
+type Order = Literal["name", "size", "date", "likeness"]
 Positions = NDArray[np.intp]
 
 

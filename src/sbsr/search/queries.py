@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,11 +30,10 @@ if TYPE_CHECKING:
     from sbsr.inputs.air import Sketch3D
     from sbsr.inputs.meshes import Geometry
 
-T = TypeVar("T")
-QueryLike: TypeAlias = (
-    "str | os.PathLike[str] | NDArray[Any] | Image | Sketch | Sketch3D | Photo | Trimesh | Scene | Model"
+type QueryLike = (
+    str | os.PathLike[str] | NDArray[Any] | Image | Sketch | Sketch3D | Photo | Trimesh | Scene | Model
 )
-Route: TypeAlias = Literal["full", "instant"]
+type Route = Literal["full", "instant"]
 """Whether a query goes through `semantic`'s image-text model, or only through the small network."""
 
 MAX_TEXT = 1000
@@ -116,7 +115,7 @@ def choose_route(wanted: Route | None, method: Method[Any]) -> tuple[str | None,
     return None, method
 
 
-def on_a_working_route(answer: Callable[[], T]) -> T:
+def on_a_working_route[T](answer: Callable[[], T]) -> T:
     """Only using a route shows that it is broken. Asked again, the default is then another."""
     try:
         return answer()

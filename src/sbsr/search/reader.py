@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, wraps
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,11 +49,9 @@ BATCH = 8
 """The most queries that a thread takes at once. Handing over one at a time costs a tenth of a quick one."""
 
 
-P = ParamSpec("P")
-T = TypeVar("T")
-
-
-def _if_intact(read: Callable[Concatenate[IndexReader, P], T]) -> Callable[Concatenate[IndexReader, P], T]:
+def _if_intact[**P, T](
+    read: Callable[Concatenate[IndexReader, P], T],
+) -> Callable[Concatenate[IndexReader, P], T]:
     """Raise rather than answer from a file that was truncated during the call, and so reads as zeros."""
 
     @wraps(read)

@@ -1,13 +1,10 @@
 """Named families of models, each a function from random choices to a solid."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 
 from sbsr.shapes.solids import Solid
-
-T = TypeVar("T")
 
 
 class Dice:
@@ -25,7 +22,7 @@ class Dice:
     def count(self, fewest: int, most: int) -> int:
         return int(self._rng.integers(fewest, most + 1))
 
-    def pick(self, *options: T) -> T:
+    def pick[T](self, *options: T) -> T:
         return options[self.count(0, len(options) - 1)]
 
 

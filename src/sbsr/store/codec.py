@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+type Arrays = Mapping[str, NDArray[Any]]
 
 
 class Codec(Protocol):
@@ -24,8 +24,7 @@ class Codec(Protocol):
     def unpack(self, data: Any, rows: Sequence[int]) -> list[Arrays]: ...
 
 
-C = TypeVar("C", bound=Codec)
-Builder: TypeAlias = Callable[[str, Mapping[str, Any], Arrays], C]
+type Builder[C: Codec] = Callable[[str, Mapping[str, Any], Arrays], C]
 """Makes a method from the name, recipe and assets that an index has stored."""
 
 

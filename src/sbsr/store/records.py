@@ -179,7 +179,7 @@ class Records:
         """Every row, live or not."""
         columns = list(map(self.column, CELL_TYPES))
         with parsing(self.file.path):
-            return list(map(self._record, range(self.rows), *columns))
+            return list(map(self._record, range(self.rows), *columns, strict=True))
 
     def edited(self, edits: Mapping[int, Record | None]) -> dict[str, NDArray[Any]]:
         """As `pack_records`, with these rows changed or removed. The others are copied without decoding."""

@@ -83,7 +83,7 @@ class Segment:
     def entries(self, rows: Sequence[int]) -> list[Entry]:
         """What was stored in those rows, checked so that damage is never copied under a new checksum."""
         self.file.check_all()
-        return list(map(Entry, self.signatures(rows), map(self.thumbnail, rows)))
+        return list(map(Entry, self.signatures(rows), map(self.thumbnail, rows), strict=True))
 
 
 def find(segments: Sequence[Segment], id: str) -> tuple[int, int] | None:

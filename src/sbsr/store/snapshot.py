@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import compress
 from pathlib import Path
-from typing import Generic
 
 from sbsr.errors import DependencyError, StoreError
 from sbsr.store.arrays import ArrayFile, damaged, intact, parsing
-from sbsr.store.codec import Builder, C, Codec
+from sbsr.store.codec import Builder, Codec
 from sbsr.store.manifest import MANIFEST, Root, parse_manifest, read_manifest
 from sbsr.store.migration import migrate
 from sbsr.store.problems import read_problems
@@ -21,7 +20,7 @@ CHECK_BUDGET = 128 * 2**20
 """The bytes of searched arrays that opening checks, smallest first. `verify` checks all."""
 
 
-class Snapshot(Generic[C]):
+class Snapshot[C: Codec]:
     def __init__(
         self, folder: Path, name: str, content: bytes, build: Builder[C], previous: Snapshot[C] | None
     ) -> None:
@@ -93,7 +92,7 @@ class Snapshot(Generic[C]):
             raise StoreError(f"{self.folder}: {error}") from error
 
 
-def latest(
+def latest[C: Codec](
     folder: Path, build: Builder[C], previous: Snapshot[C] | None = None, name: str = MANIFEST
 ) -> Snapshot[C]:
     """The last commit: `previous` itself if there has been none since."""

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from xxhash import xxh3_128
 
-State: TypeAlias = tuple[int, int, int, int]
+type State = tuple[int, int, int, int]
 """A file's size, mtime_ns, ctime_ns and inode. The last two are 0 where they are not known."""
-Companion: TypeAlias = tuple[str, int, int, int]
+type Companion = tuple[str, int, int, int]
 """A name relative to a file's folder, then size, mtime_ns and ctime_ns."""
 
 WHOLE = ""

@@ -8,13 +8,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
-from typing import Generic
 
 import numpy as np
 
 from sbsr.errors import StoreError
 from sbsr.store.arrays import ArrayFile, overwritten, write_arrays
-from sbsr.store.codec import Builder, C, Codec, same_method
+from sbsr.store.codec import Builder, Codec, same_method
 from sbsr.store.disks import LOCK, disk_errors, locked
 from sbsr.store.manifest import (
     DATA_FILE,
@@ -62,7 +61,7 @@ def create(folder: Path, method: Codec, revisions: dict[str, int]) -> None:
             raise
 
 
-class Writer(Generic[C]):
+class Writer[C: Codec]:
     """Changes to an index, which readers see all at once after `commit`. Get one from `writing`."""
 
     def __init__(self, snapshot: Snapshot[C], hurried: Callable[[], bool] = lambda: False) -> None:
@@ -142,7 +141,7 @@ class Writer(Generic[C]):
             with suppress(OSError):  # On a nearly full disk, merging can wait for a later commit.
                 self._merge(last)
 
-    def shadow(self, method: C, revisions: dict[str, int]) -> "Writer[C]":
+    def shadow(self, method: C, revisions: dict[str, int]) -> Writer[C]:
         """A writer of a second index in the same folder, which readers do not see until `promote`.
 
         It holds what an earlier shadow with the same method had committed.
@@ -157,7 +156,7 @@ class Writer(Generic[C]):
             _sweep(folder)
         return Writer(latest(folder, build, name=SHADOW), self._hurried)
 
-    def promote(self, shadow: "Writer[C]") -> None:
+    def promote(self, shadow: Writer[C]) -> None:
         """Make the shadow the index, in one commit."""
         shadow.roots = self.roots
         shadow._publish_edits()  # Even with none: the index may have been moved since the shadow was made.
@@ -249,7 +248,7 @@ class Writer(Generic[C]):
 
 
 @contextmanager
-def writing(
+def writing[C: Codec](
     folder: Path,
     build: Builder[C],
     previous: Snapshot[C] | None = None,

@@ -137,7 +137,7 @@ class _Layer:
         """The isoperimetric quotient of the outline: 1 for a circle, 0.91 a hexagon and 0.79 a square."""
         return float(np.pi * self.cuts.widths[self.outline] / self.cuts.perimeters[self.outline])
 
-    def is_step_on(self, lower: "_Layer") -> bool:
+    def is_step_on(self, lower: _Layer) -> bool:
         alike = abs(self.roundness - lower.roundness) < 0.02
         return alike and self.boxes[self.outline] > 0.5 * lower.boxes[lower.outline]
 

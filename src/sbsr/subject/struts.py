@@ -41,7 +41,7 @@ def _askew(scene: Scene) -> list[Doubles]:
     crossed = np.array([b * f - c * e, c * d - a * f, a * e - b * d]).T
     across = np.abs(normals @ crossed.T) < 0.03 * lengths(crossed) - 0.01
     most = normals[across[:, across.sum(0).argmax()]]
-    if len(most) < max(0.2 * len(normals), 2 * square):
+    if len(most) < max(0.2 * len(normals), 2 * int(square)):
         return []
     direction = np.linalg.eigh(most.T @ most)[1][:, 0]
     return [] if np.abs(scene.verticals @ direction).max() > PARALLEL else [direction]

@@ -30,7 +30,7 @@ def holds_sketch(path: str | os.PathLike[str]) -> bool:
         if file.size:
             with file.seekable() as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
                 return _holds_sketch(file, data)
-    except (OSError, MeshError):  # It is missing, or a pipe, or an OBJ that lost its faces.
+    except OSError, MeshError:  # It is missing, or a pipe, or an OBJ that lost its faces.
         pass
     return file.suffix in TABLE_SUFFIXES
 

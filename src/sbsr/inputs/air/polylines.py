@@ -3,15 +3,14 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 MAX_STEPS = 1_000_000
 
-Points: TypeAlias = NDArray[np.float64]
-Drawing: TypeAlias = list[Points] | Points
+type Points = NDArray[np.float64]
+type Drawing = list[Points] | Points
 """What a file holds: a list of strokes, or one array of points in no order."""
 
 

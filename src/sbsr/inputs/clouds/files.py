@@ -42,7 +42,7 @@ def holds_scan(source: Source) -> bool:
         if formats.holds_splats(source) or count > SURELY_SCANNED:
             return True
         return count > MIN_POINTS / 2 and _is_scan(source, _read(source))
-    except (MeshError, SketchError, ValueError):  # The sketch's reader names the line.
+    except MeshError, SketchError, ValueError:  # The sketch's reader names the line.
         return False
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import dropwhile
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from sbsr.inputs.ply_header import Element, parse_header
 from sbsr.inputs.tables.batches import point_batches
 from sbsr.inputs.tables.rows import HEAD_BYTES
 
-Points: TypeAlias = NDArray[np.floating[Any]]
+type Points = NDArray[np.floating[Any]]
 
 MIN_OPACITY = 0.15
 """Fainter splats are haze and floaters, which training leaves around the object."""

@@ -1,13 +1,11 @@
 """Nearest neighbours in a cloud, and the shape of the patches that they form."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-Floats: TypeAlias = NDArray[np.float64]
-Indices: TypeAlias = NDArray[np.intp]
+type Floats = NDArray[np.float64]
+type Indices = NDArray[np.intp]
 
 SLACK = 0.2
 """A neighbour may be this much farther than the true. The search is quicker, and no surface shows it."""

@@ -42,7 +42,7 @@ def wrap(cloud: Cloud) -> Wrap:
         solid = _dilated(solid, diagonally=step % 3 == 1)
     pieces, count = ndimage.label(_filled(solid))
     sizes = np.bincount(pieces[*cells.T], minlength=count + 1)
-    solid = (sizes >= min(MIN_SHARE * len(points), sizes.max()))[pieces]
+    solid = (sizes >= min(MIN_SHARE * len(points), int(sizes.max())))[pieces]
     corners, quads = _boundary(solid)
     return Wrap(origin + corners * cell, quads, solid[*cells.T])
 

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _WHOLE = frozenset([None])
 
 
-def load_mesh(path: str | os.PathLike[str], member: str | None = None) -> "trimesh.Trimesh":
+def load_mesh(path: str | os.PathLike[str], member: str | None = None) -> trimesh.Trimesh:
     """Read a mesh file, or the `member` of it that a hit names, without colours or textures.
 
     Raises a subclass of `sbsr.Error` rather than return empty or partial geometry.

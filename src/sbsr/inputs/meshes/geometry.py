@@ -23,7 +23,7 @@ class Mesh(NamedTuple):
     vertices: Vertices
     faces: Integers
 
-    def compact(self) -> "Mesh":
+    def compact(self) -> Mesh:
         """Check the indices, and drop the vertices that no face uses."""
         check_indices(self.faces, len(self.vertices))
         used = np.zeros(len(self.vertices), bool)
@@ -80,7 +80,7 @@ class Geometry:
         object.__setattr__(self, "faces", np.require(faces, np.int32, ["C", "A", "W", "E"]))
 
     @classmethod
-    def from_trimesh(cls, mesh: Any) -> "Geometry":
+    def from_trimesh(cls, mesh: Any) -> Geometry:
         """Validate a copy of a `trimesh.Trimesh` or `trimesh.Scene`."""
         if hasattr(mesh, "to_mesh"):
             mesh = mesh.to_mesh()

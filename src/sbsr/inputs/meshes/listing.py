@@ -8,9 +8,9 @@ from collections import deque
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-Rule: TypeAlias = Callable[[str, bool], bool]
+type Rule = Callable[[str, bool], bool]
 """Whether to leave out a path, which is or is not that of a folder."""
 
 _DISCARDED = re.compile(

@@ -33,7 +33,7 @@ class Moments:
     """
 
     @classmethod
-    def of(cls, geometry: Geometry) -> "Moments":
+    def of(cls, geometry: Geometry) -> Moments:
         origin = geometry.vertices[geometry.faces[0, 0]].astype(np.float64)
         area, first = 0.0, np.zeros(3)
         second, normals, twist = np.zeros((3, 3, 3))
@@ -57,7 +57,7 @@ class Moments:
         handedness = np.array([np.trace(twist @ shape), np.trace(twist @ shape @ shape)])
         return cls(len(geometry.faces), float(area), np.linalg.eigvalsh(covariance), handedness)
 
-    def matches(self, other: "Moments") -> bool:
+    def matches(self, other: Moments) -> bool:
         return bool(
             abs(self.area - other.area) <= _SAME * self.area
             and (abs(self.spreads - other.spreads) <= _SAME * (self.spreads + self.spreads[2] / 1000)).all()

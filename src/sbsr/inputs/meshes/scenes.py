@@ -23,7 +23,7 @@ class Node:
 
     def __init__(
         self,
-        children: Iterable["Node | Mesh"],
+        children: Iterable[Node | Mesh],
         matrix: ArrayLike | None = None,
         name: object = "",
         absolute: bool = False,

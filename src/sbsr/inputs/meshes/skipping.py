@@ -15,7 +15,7 @@ class SkippedError(MeshError):
         self.kind = kind
         self.cure = cure
 
-    def __reduce__(self) -> tuple[type["SkippedError"], tuple[str, str, str | None]]:
+    def __reduce__(self) -> tuple[type[SkippedError], tuple[str, str, str | None]]:
         return type(self), (str(self), self.kind, self.cure)
 
 

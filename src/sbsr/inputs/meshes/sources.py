@@ -30,7 +30,7 @@ class Source(ABC):
     def size_on_disk(self) -> float: ...
 
     @abstractmethod
-    def sibling(self, relative: str) -> "Source":
+    def sibling(self, relative: str) -> Source:
         """The file that this one refers to by a relative path."""
 
     @abstractmethod
@@ -66,7 +66,7 @@ class DiskFile(Source):
     def size_on_disk(self) -> float:
         return self.size
 
-    def sibling(self, relative: str) -> "DiskFile":
+    def sibling(self, relative: str) -> DiskFile:
         folder = (self.path.resolve() if self.path.is_symlink() else self.path).parent
         target = folder / relative
         # The anchor is checked first because on Windows even resolving //host/share contacts the host.

@@ -1,7 +1,6 @@
 """From planes to dark ink on white. Drawings on a flat background are done here."""
 
 from contextlib import suppress
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +17,7 @@ STRAY_SHARE, STRAY_GAP = 0.01, 0.15  # strays hold less of the ink than this, an
 FULL_PAGE = 0.8  # ink whose box takes more of the picture than this may be ruling
 LINE_COVER = 0.3  # ink that covers more of its box than this may be filled shapes
 
-Box: TypeAlias = tuple[slice, slice]
+type Box = tuple[slice, slice]
 
 
 def clean(planes: Planes) -> NDArray[np.uint8]:
@@ -150,6 +149,6 @@ def _finish(ink: NDArray[np.uint8], box: Box) -> NDArray[np.uint8]:
     if max(ink.shape) > MAX_SIDE:
         ink = shrink(np.pad(ink[box], 2)[None], MAX_SIDE)[0]
     if _is_faint(peaks := ink.max(axis=0)):
-        full = np.percentile(ink[ink >= min(FAINTEST, peaks.max())], 90)
+        full = float(np.percentile(ink[ink >= min(FAINTEST, int(peaks.max()))].astype(float), 90))
         ink = np.interp(np.arange(256), [full / 10, full], [0, 255]).astype(np.uint8)[ink]
     return np.invert(ink, order="C")

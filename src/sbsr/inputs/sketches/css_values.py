@@ -106,7 +106,7 @@ def _plain_length(token: Node) -> str:
     if token.type in ("dimension", "function"):
         try:
             return f"{_number(token):.9g}"
-        except (LookupError, ValueError, ArithmeticError):  # No length, or one that depends on the page.
+        except LookupError, ValueError, ArithmeticError:  # No length, or one that depends on the page.
             pass
     return str(token.serialize())
 

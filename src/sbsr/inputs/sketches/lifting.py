@@ -37,7 +37,7 @@ def lift_ink(planes: Planes) -> NDArray[np.uint8]:
     unruled = bare & (strokes > ruling_level(strokes, bare, (grain + faintest) / 2))
     ink = _even_lines(strokes * unruled, grain, faintest)
     if filled.any():
-        outlines = outline_fills(planes, filled, pen=1, contrast=0.3 * colour.max())
+        outlines = outline_fills(planes, filled, pen=1, contrast=0.3 * float(colour.max()))
         ink[outlines], strokes[outlines] = 255, 128
     keep_drawing(ink, strokes, sheet, steps=(high - low > light // 25 + 1) & ~dilate(filled, radius))
     return ink

@@ -1,29 +1,28 @@
 """Pictures as planes of 8-bit levels, and the few operations on them that every stage uses."""
 
-from typing import TypeAlias, TypeVar
-
 import numpy as np
 from numpy.typing import NDArray
 
 from sbsr._native import kernels
 
-Planes: TypeAlias = NDArray[np.uint8]
+type Planes = NDArray[np.uint8]
 """Shape (1, height, width) for grey, (3, height, width) for RGB."""
-Mask: TypeAlias = NDArray[np.bool_]
-T = TypeVar("T", bound=np.generic)
+type Mask = NDArray[np.bool_]
 
 
-def dilate(array: NDArray[T], radius: int, axes: tuple[int, ...] = (-2, -1)) -> NDArray[T]:
+def dilate[T: np.generic](array: NDArray[T], radius: int, axes: tuple[int, ...] = (-2, -1)) -> NDArray[T]:
     """The largest value within `radius` along each of the axes."""
     return _spread(np.maximum, array, radius, axes)
 
 
-def erode(array: NDArray[T], radius: int, axes: tuple[int, ...] = (-2, -1)) -> NDArray[T]:
+def erode[T: np.generic](array: NDArray[T], radius: int, axes: tuple[int, ...] = (-2, -1)) -> NDArray[T]:
     """The smallest value within `radius` along each of the axes."""
     return _spread(np.minimum, array, radius, axes)
 
 
-def _spread(pick: np.ufunc, array: NDArray[T], radius: int, axes: tuple[int, ...]) -> NDArray[T]:
+def _spread[T: np.generic](
+    pick: np.ufunc, array: NDArray[T], radius: int, axes: tuple[int, ...]
+) -> NDArray[T]:
     # The reach doubles at each pass. On bytes this is ten times as fast as scipy.ndimage's filters.
     for axis in axes:
         array, reach = array.swapaxes(0, axis), 0

@@ -101,7 +101,7 @@ def read_numbers(rows: Sequence[Row], columns: Sequence[int], *, finite: bool = 
     try:
         cells = [row.cells[column] for row in rows for column in columns]
         values = np.array([float(cell.replace(",", ".")) for cell in cells]).reshape(-1, len(columns))
-    except (IndexError, ValueError):
+    except IndexError, ValueError:
         raise SketchError(next(_faults(rows, columns))) from None
     if finite and not np.isfinite(values).all():
         raise SketchError(next(_faults(rows, columns)))

@@ -31,7 +31,7 @@ class Occupancy:
         if not (cells := self._settings.cells):
             return {}
         low, high = points.min(axis=0), points.max(axis=0)
-        places = ((points - (low + high) / 2) / max((high - low).max(), 1e-30) + 0.5) * cells
+        places = ((points - (low + high) / 2) / max(float((high - low).max()), 1e-30) + 0.5) * cells
         grid = np.zeros((cells,) * 3, bool)
         grid[*places.astype(np.intp).clip(0, cells - 1).T] = True
         return {"occupancy": self._packed(grid.ravel()), "scanned": np.array(scanned, np.uint8)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 from sbsr.errors import UsageError
 from sbsr.features.galif import GalifSettings
@@ -14,8 +14,8 @@ from sbsr.features.weighting import WEIGHTINGS
 from sbsr.render.lines import CREASE_DEGREES
 from sbsr.render.styles import STYLES, Style
 
-Local: TypeAlias = GalifSettings | Sift | GridSift
-Global: TypeAlias = DiffusionTensor | SphericalHarmonics
+Local = GalifSettings | Sift | GridSift
+Global = DiffusionTensor | SphericalHarmonics
 DESCRIPTORS: dict[str, type[Local | Global]] = {
     "galif": GalifSettings,
     "diffusion-tensor": DiffusionTensor,

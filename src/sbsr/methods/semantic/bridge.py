@@ -18,7 +18,7 @@ MODALITIES = ("views", "sketches", "air", "skins", "words")
 
 
 def softmax(odds: Floats) -> Floats:
-    weights = np.exp(odds - odds.max(axis=-1, keepdims=True))
+    weights: Floats = np.exp(odds - odds.max(axis=-1, keepdims=True))
     probabilities: Floats = weights / weights.sum(axis=-1, keepdims=True)
     return probabilities
 

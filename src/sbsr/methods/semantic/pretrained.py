@@ -219,14 +219,14 @@ def _download(model: Pretrained) -> Path:
 
 
 @cache
-def _image_tower(folder: Path, device: str) -> "ImageTower":
+def _image_tower(folder: Path, device: str) -> ImageTower:
     from sbsr.methods.semantic.siglip import ImageTower
 
     return ImageTower(folder / WEIGHTS, device=device)
 
 
 @cache
-def _text_tower(folder: Path, device: str) -> "TextTower":
+def _text_tower(folder: Path, device: str) -> TextTower:
     from sbsr.methods.semantic.siglip import TextTower
 
     return TextTower(folder / WEIGHTS, folder / TOKENIZER, device=device)

@@ -7,7 +7,6 @@ import logging
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -17,7 +16,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
-Layer: TypeAlias = Callable[[Tensor], Tensor]
+type Layer = Callable[[Tensor], Tensor]
 Floats = NDArray[np.float32]
 PATCH, HEAD, EPSILON = 16, 64, 1e-6
 """SigLIP's own: a patch's side, an attention head's width, and what its layer norms add to the variance."""
@@ -185,7 +184,9 @@ class ImageTower(_Tower):
         side = pixels.shape[2] // PATCH
         patches = pixels.unflatten(3, (side, -1)).unflatten(2, (side, -1)).permute(0, 2, 4, 1, 3, 5)
         weight, bias = self._patches
-        x = functional.linear(patches.flatten(3).flatten(1, 2), weight.flatten(1), bias) + self._positions(side)
+        x = functional.linear(patches.flatten(3).flatten(1, 2), weight.flatten(1), bias) + self._positions(
+            side
+        )
         keys, values = self._pool(self._last_norm(self._encode(x))).chunk(2, dim=2)
         pooled = _attend(self._probe.expand(len(x), 1, -1), keys, values)[:, 0]
         return self._head(functional.linear(pooled, *self._merge))

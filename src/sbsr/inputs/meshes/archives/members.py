@@ -14,7 +14,7 @@ class Archive(ABC):
     source: Source
 
     @abstractmethod
-    def files(self) -> Iterator["Member"]:
+    def files(self) -> Iterator[Member]:
         """Its files in order. Each can be read until the next is asked for."""
 
     @abstractmethod

@@ -100,7 +100,7 @@ class SequentialArchive(Archive):
         file.seek(start)
         return MemoryFile(file.read(size), name)
 
-    def _entries(self) -> Generator[tuple[_Entry, Callable[[], float]], None, None]:
+    def _entries(self) -> Generator[tuple[_Entry, Callable[[], float]]]:
         """Each file, and a function that says how far the archive has expanded up to there."""
         seen = set()
         total = 0

@@ -2,7 +2,6 @@
 
 import io
 import posixpath
-import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -20,20 +19,20 @@ from sbsr.inputs.meshes.sources import Source
 
 _ENCRYPTED = 0x1
 _UTF8_NAME = 0x800
-_UNICODE_PATH = b"up"  # The extra field in which Info-ZIP, WinRAR and 7-Zip repeat a name in UTF-8.
 _DEFLATE64 = 9
 _DEFLATE64_BLOCK = 1 << 11  # inflate64 takes no bound on its output, and this much gives 60 MB at most.
 
 
 class ZipMember(Member):
-    _archive: "Zip"
+    _archive: Zip
 
-    def __init__(self, archive: "Zip", info: zipfile.ZipInfo, encoding: str) -> None:
+    def __init__(self, archive: Zip, info: zipfile.ZipInfo, encoding: str) -> None:
         self._info = info
         self._raw = _raw_name(info)
         name = info.filename
-        if self._raw:  # macOS and Info-ZIP write UTF-8 without setting the flag.
-            name = _unicode_path(info, self._raw) or names.decode(self._raw, "utf-8", encoding) or name
+        restated = name != zipfile.ZipInfo(info.orig_filename).filename  # By a Unicode Path field.
+        if self._raw and not restated:  # macOS and Info-ZIP write UTF-8 without setting the flag.
+            name = names.decode(self._raw, "utf-8", encoding) or name
         super().__init__(archive, tidy(name))
 
     @property
@@ -108,14 +107,6 @@ def _raw_name(info: zipfile.ZipInfo) -> bytes:
     if info.flag_bits & _UTF8_NAME or info.orig_filename.isascii():
         return b""
     return info.orig_filename.encode("cp437")
-
-
-def _unicode_path(info: zipfile.ZipInfo, raw: bytes) -> str | None:
-    """zipfile reads this field only from Python 3.12. It has a version, the old name's CRC and the new."""
-    at = info.extra.find(b"\1" + struct.pack("<I", zlib.crc32(raw)))
-    if at < 4 or info.extra[at - 4 : at - 2] != _UNICODE_PATH:
-        return None
-    return names.decode(info.extra[at + 5 : at + int.from_bytes(info.extra[at - 2 : at], "little")], "utf-8")
 
 
 def _inflate64(file: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:

@@ -28,10 +28,10 @@ class _Element:
 
     tag: str
     attributes: dict[str, str]
-    children: list["_Element"] = field(default_factory=list)
-    numbers: tuple["array[float]", "array[int]"] | None = None
+    children: list[_Element] = field(default_factory=list)
+    numbers: tuple[array[float], array[int]] | None = None
 
-    def find(self, *tags: str) -> list["_Element"]:
+    def find(self, *tags: str) -> list[_Element]:
         found = [self]
         for tag in tags:
             found = [child for parent in found for child in parent.children if child.tag == tag]
