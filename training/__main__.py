@@ -15,6 +15,7 @@ import numpy as np
 from sbsr import Error
 from sbsr.methods.fast import Fast
 from sbsr.methods.semantic.pretrained import SIGLIP
+from sbsr.render.depth import without_opengl
 from training.fine_tuning import FINE_TUNING, fine_tuned, own_material
 from training.material import public_material
 from training.network import Schedule, teacher_for, train
@@ -64,6 +65,7 @@ def main() -> None:
 
 if __name__ == "__main__":
     try:
-        main()
+        with without_opengl():  # Mesa's LLVM and the one that torch's optimisers load crash in one process.
+            main()
     except Error as error:
         raise SystemExit(error) from error

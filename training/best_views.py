@@ -26,8 +26,9 @@ from sbsr.render.depth import depth_maps
 from sbsr.render.lines import Ink, line_drawings
 from sbsr.render.surface import Surface, prepare
 from sbsr.render.views import cameras, uniform_directions
-from training.drawings import sketch_folders, surfaces
+from training.material import sketch_folders
 from training.shapes import FAMILIES
+from training.vocabularies import surfaces
 
 Floats = NDArray[np.float64]
 DIRECTIONS, SKETCHES = 52, 20

@@ -18,8 +18,9 @@ from sbsr.cli import main
 from sbsr.features import galif
 from sbsr.features.canvas import ink_of
 from sbsr.methods.fast import Fast
+from tests import stand_in
 from tests.indexes import write_shapes
-from training import augmentation, network
+from training import augmentation
 from training.fine_tuning import own_material
 from training.losses import SETTINGS, losses
 from training.material import Material, public_material
@@ -27,6 +28,21 @@ from training.model import OUTPUTS, Model
 from training.replay import Batch
 from training.stream import Stream
 
+ROOT = Path(__file__).parents[2]
+TRAINING = """
+import sys, numpy, torch
+from pathlib import Path
+from training import material, model, network
+
+network.Model, network.WARM_UP = lambda n: model.Model(n, [(32, 4, 2), (32, 3, 2), (32, 3, 2)]), 1
+drawn, work = material.public_material(Path(sys.argv[1])), Path(sys.argv[2])
+for steps in 2, 3:
+    schedule = network.Schedule(steps, batch=36, teacher_steps=3, teacher_batch=8)
+    teacher = network.teacher_for(drawn, schedule, work / "teacher.pt", work)
+    numpy.savez(work / "fast.npz", **network.train(drawn, teacher, schedule, work / "network.pt"))
+    blank, inked = teacher(torch.tensor([0, 255], dtype=torch.uint8)[:, None, None].expand(2, 128, 128))
+    print(bool((blank != inked).any()))  # Its head starts at zero.
+"""
 FAST = Fast.shipped()
 INK = ink_of(Sketch.from_strokes(demo.drawn_chair()).pixels)
 RESPONSES = FAST.encoder.responses(INK)
@@ -66,20 +82,14 @@ def test_torch_computes_what_the_package_does_and_exports_it_again():
         assert np.linalg.norm(outputs - expected) < 0.06 * np.linalg.norm(expected)
 
 
-def test_training_resumes_and_gives_weights_that_index(drawn, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(network, "Model", lambda classes: Model(classes, [(32, 4, 2), *[(32, 3, 2)] * 2]))
-    monkeypatch.setattr(network, "WARM_UP", 1)
-    material = public_material(drawn)
-
-    def teacher(pictures):
-        return torch.arange(4.0).expand(len(pictures), 4)
-
-    for steps, printed in (2, ["1", "2"]), (3, ["3"]):
-        weights = network.train(material, teacher, network.Schedule(steps, 36), tmp_path / "network.pt")
-        assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == printed
-    index = Index.create(tmp_path / "index", Fast.from_assets(weights))
+def test_training_resumes_and_gives_weights_that_index(drawn, tmp_path):
+    """In another process, as the optimisers cannot be loaded into one in which a test has used Mesa."""
+    command = [sys.executable, "-c", TRAINING, drawn, stand_in.write_model(tmp_path)]
+    printed = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
+    assert [line.split()[0] for line in printed.splitlines()] == ["1", "2", "True", "3", "True"]
+    index = Index.create(tmp_path / "index", Fast.from_file(tmp_path / "fast.npz"))
     index.add(write_shapes(tmp_path / "shapes"))
-    assert index._catalogue.method.category_names == material.names
+    assert index._catalogue.method.category_names == public_material(drawn).names
     assert index.search(index["spike.off"])[0].id == "spike.off"
 
 
@@ -100,7 +110,7 @@ def test_fine_tuned_weights_know_a_new_kind_and_outlast_a_rebuild(tmp_path, caps
         "--steps=4",
         "--batch=36",
     ]
-    subprocess.run(command, cwd=Path(__file__).parents[2], check=True)
+    subprocess.run(command, cwd=ROOT, check=True)
     tuned = Fast.from_file(weights := tmp_path / "fast.npz")
     assert tuned.category_names == [*FAST.category_names, "Tent peg"]
     assert (tuned.encoder.prototypes @ tuned.encode_query(marks[0]).category).argmax() == len(

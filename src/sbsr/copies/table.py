@@ -34,7 +34,8 @@ class KeyTable:
         if len(near) <= 1:  # the model itself
             return np.empty(0, np.intp)
         near = np.sort(near[near != position])
-        return near.compress(_are_copies(key, self._keys[near]))
+        copies: NDArray[np.intp] = near[_are_copies(key, self._keys[near])]
+        return copies
 
     def may_have_copies(self) -> NDArray[np.bool_]:
         """False for most of the models that have no copies, and for no other."""

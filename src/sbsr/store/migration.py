@@ -1,4 +1,4 @@
-"""Reading format 1, which left part of a recipe to the code that wrote it.
+"""Reading earlier formats, which left part of a recipe to the code that wrote them.
 
 The values here are those of that code or, for what it could not do, those that suit its network. They
 describe indexes that exist, so they never change.
@@ -33,14 +33,7 @@ FAST = {
     "words": 512,
     "embedding_code": {"zero": 64, "gain": 200.0},
     "word_code": {"zero": 0, "gain": 300.0},
-    "matching": {
-        "view_window": 0.4,
-        "exact_power": 6,
-        "neighbour_count": 8,
-        "proportion_scale": 10.0,
-        "turn_cost": 0.0,
-    },
-    "turns": {"sure": -1e6, "as_drawn": 0.0, "recognised": 0.0, "hopeless": 1.0},
+    "matching": {"view_window": 0.4, "exact_power": 6, "neighbour_count": 8, "proportion_scale": 10.0},
     "scans": {"cells": 0, "lookalike": 0.5, "weight": 0.0},
     "example_views": [4, 0, 1, 6, 9, 12],
     "text_weight": 1.5,
@@ -68,13 +61,9 @@ SEMANTIC = {
         "instant_inverse_temperature": 12.0,
         "pooling_inverse_temperature": 10.0,
         "word_share": 0.4,
-        "anchor_share": 0.0,
-        "listed_share": 0.5,
         "own_share": 0.2,
     },
     "diffusion": {"candidates": 384, "neighbours": 16, "steps": 4, "alpha": 0.75},
-    "crowding": {"models": 384, "mixed": 0.3, "uniform": 0.55, "least": 1.0, "prior": 10},
-    "agreement": 0.22,
     "fusion": {"trusted": 0.6, "exact_power": 10, "promoted": 3, "promoted_above": 0.6, "promoted_to": 7},
     "fast_share": 0.4,
     "least_text": 0.35,
@@ -88,6 +77,19 @@ SEMANTIC = {
         "alike": 0.68,
     },
 }
+_AS_DRAWN = {
+    "matching": {"turn_cost": 0.0},
+    "turns": {"sure": -1e6, "as_drawn": 0.0, "recognised": 0.0, "hopeless": 1.0},
+}
+BEFORE_FORMAT_3 = {
+    "fast": _AS_DRAWN,
+    "semantic": {
+        "fast": _AS_DRAWN,
+        "bridge": {"anchor_share": 0.0, "listed_share": 0.5},
+        "crowding": {"models": 384, "mixed": 0.3, "uniform": 0.55, "least": 1.0, "prior": 10},
+        "agreement": 0.22,
+    },
+}
 
 
 def migrate(
@@ -96,8 +98,20 @@ def migrate(
     """A stored recipe and its assets as the present format has them. Segments need no change."""
     if version == 1 and method == "galif":
         return GALIF | recipe, assets
-    if version > 1 or method not in ("fast", "semantic"):
+    if method not in ("fast", "semantic"):
         return recipe, assets
+    if version == 1:
+        recipe, assets = _from_format_1(method, recipe, assets)
+    if version <= 2:
+        recipe = _filled(recipe, BEFORE_FORMAT_3[method])
+    return recipe, assets
+
+
+def _filled(recipe: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
+    return more | recipe | {name: _filled(recipe[name], more[name]) for name in more.keys() & recipe}
+
+
+def _from_format_1(method: str, recipe: dict[str, Any], assets: Arrays) -> tuple[dict[str, Any], Arrays]:
     with (files("sbsr") / "assets/format-1.npz").open("rb") as file:
         implied = dict(np.load(file))
     if len(assets["prototypes"]) != implied["category_names"].tobytes().count(b"\n") + 1:
