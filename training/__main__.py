@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sbsr import Error
+from sbsr import Error, UsageError
 from sbsr.methods.fast import Fast
 from sbsr.methods.semantic.pretrained import SIGLIP
 from sbsr.render.depth import without_opengl
@@ -32,19 +32,22 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--held-out", action="store_true", help="train without the benchmark's 90 categories")
     parser.add_argument("--fine-tune", action="store_true", help="DATA holds a folder for each category")
-    parser.add_argument("--weights", type=Path, help="those to fine-tune, by default the shipped ones")
+    parser.add_argument("--weights", type=Path, help="to start from; for --fine-tune, else the shipped ones")
     parser.add_argument("--only", choices=["galif", "teacher", "fast"])
     parser.add_argument("--output", type=Path, help="by default the package's assets, or else WORK")
     for field in fields(Schedule):
-        parser.add_argument(f"--{field.name.replace('_', '-')}", type=int, help=f"default: {field.default}")
+        parser.add_argument(
+            f"--{field.name.replace('_', '-')}", type=field.type, help=f"default: {field.default:g}"
+        )
     options = parser.parse_args()
     given = {field.name: getattr(options, field.name) for field in fields(Schedule)}
     given = {name: value for name, value in given.items() if value is not None}
     output = options.output or (options.work if options.held_out or options.fine_tune else ASSETS)
     for folder in options.work, output:
         folder.mkdir(parents=True, exist_ok=True)
+    start = Fast.from_file(options.weights) if options.weights else None
     if options.fine_tune:
-        start = Fast.from_file(options.weights) if options.weights else Fast.shipped()
+        start = start or Fast.shipped()
         material = own_material(options.data, start)
         np.savez_compressed(output / "fast.npz", **fine_tuned(start, material, replace(FINE_TUNING, **given)))
         print(f"to index with these weights: sbsr index INDEX FOLDER --weights {output / 'fast.npz'}")
@@ -55,11 +58,15 @@ def main() -> None:
         return
     schedule = Schedule(**given)
     material, teacher = public_material(options.data, options.held_out), None
+    if start and start.category_names != material.names[: len(start.category_names)]:
+        raise UsageError(f"{options.weights}: has other categories than {options.data}; leave out --weights")
     prefix = "held-out-" if options.held_out else ""
     if schedule.teacher_steps:
         teacher = teacher_for(material, schedule, options.work / f"{prefix}teacher.pt", SIGLIP.folder())
     if options.only != "teacher":
-        weights = train(material, teacher, schedule, options.work / f"{prefix}network.pt")
+        weights = train(
+            material, teacher, schedule, options.work / f"{prefix}network.pt", start and start.assets
+        )
         np.savez_compressed(output / "fast.npz", **weights, **fast_words(options.data))
 
 

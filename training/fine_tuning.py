@@ -74,7 +74,7 @@ def fine_tuned(start: Fast, material: Material, schedule: Schedule) -> dict[str,
     for step in trange(steps, desc="Fine-tuning", disable=None):
         while replay.seen < step * fresh:
             replay.refresh()
-        batch = augmented(sample(replay, schedule.batch))
+        batch = augmented(sample(replay, schedule))
         outputs, taught = model(batch.roots), torch.isin(batch.labels, own)
         learning = category_losses(category_cosines(outputs, model.proxies), batch.labels) * taught
         (learning + HOLDING * _drift(outputs, before(batch.roots), taught)).mean().backward()

@@ -31,9 +31,9 @@ def category_losses(cosines: Tensor, labels: Tensor) -> Tensor:
     )
 
 
-def losses(outputs: Tensor, proxies: Tensor, batch: Batch) -> Tensor:
-    """In the order of NAMES, and weighted."""
-    cosines, taught = category_cosines(outputs, proxies), batch.taught.any(dim=1)
+def losses(outputs: Tensor, proxies: Tensor, batch: Batch, taught: bool) -> Tensor:
+    """In the order of NAMES, and weighted. Without a teacher, the labels take its weight too."""
+    cosines, soft = category_cosines(outputs, proxies), batch.taught.any(dim=1)
     category = category_losses(cosines, batch.labels)
     teacher = functional.cross_entropy(
         SOFT_INVERSE_TEMPERATURE * cosines, (batch.taught / SOFTENING).softmax(1), reduction="none"
@@ -43,8 +43,8 @@ def losses(outputs: Tensor, proxies: Tensor, batch: Batch) -> Tensor:
     redundancy = (instances.T @ instances / len(instances)).fill_diagonal_(0).square().sum() / LENGTH
     return torch.stack(
         [
-            1.3 * (category * torch.where(taught, BESIDE_TEACHER, 1)).mean(),
-            3 * (teacher * taught).mean(),
+            (1.3 if taught else 2.6) * (category * torch.where(soft, BESIDE_TEACHER, 1)).mean(),
+            3 * (teacher * soft).mean(),
             _contrastive(instances[: 2 * batch.pairs], batch.numbers[: batch.pairs]),
             0.1 * redundancy,
             _upright(outputs[:, 2 * LENGTH], batch.upright),

@@ -29,8 +29,11 @@ class Block(nn.Module):
         self.norm = nn.BatchNorm2d(outputs)
 
     def forward(self, x: Tensor) -> Tensor:
+        return self.norm(self.convolved(x)).relu_()
+
+    def convolved(self, x: Tensor) -> Tensor:
         weight = self.weight.view(self.shape).permute(0, 3, 1, 2)
-        return self.norm(functional.conv2d(x, weight, None, self.stride, (self.shape[1] - 1) // 2)).relu_()
+        return functional.conv2d(x, weight, None, self.stride, (self.shape[1] - 1) // 2)
 
 
 class Model(nn.Module):
@@ -66,6 +69,19 @@ class Model(nn.Module):
                 )
         model.proxies[: len(arrays["prototypes"])] = torch.tensor(arrays["prototypes"])
         return model.eval()
+
+    @torch.no_grad()
+    def restore_norms(self, roots: Tensor) -> None:
+        """After `from_exported`, lets the blocks compute the same with a batch's statistics, for training."""
+        self.eval()
+        for block in self.blocks:
+            sums, norm = block.convolved(roots), block.norm
+            roots = block(roots)
+            norm.running_var[:], norm.running_mean[:] = torch.var_mean(sums, (0, 2, 3))
+            norm.bias += norm.weight * norm.running_mean
+            norm.weight *= norm.running_var.sqrt()
+        self.head.weight[:] = functional.normalize(self.head.weight)  # Its norm has no gain to keep.
+        self.train()
 
     def forward(self, roots: Tensor) -> Tensor:
         with mixed_precision(roots.device):

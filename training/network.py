@@ -1,6 +1,6 @@
 """Trains the teacher and then the network, resuming each from its checkpoint."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -8,18 +8,26 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from sbsr.methods.stored import Arrays
 from training.augmentation import augmented
 from training.devices import best_device
 from training.losses import NAMES, losses
 from training.material import Material
 from training.model import Model
+from training.muon import Muon
 from training.projection import instance_projection
 from training.replay import Batch, Replay, records
 from training.stream import RIVALS, ROWS, Stream
 from training.teacher import Teacher
 
 WARM_UP = 100
+RATE, CONTINUING_RATE, DECAY = 4e-3, 1.5e-3, 0.2
+"""Trained weights get a lower rate, so that a short run does not first undo what they know."""
 REPORTS = 20
+NORM_BATCH = 1200
+"""Drawings from which the statistics of exported weights are estimated again."""
+WORTH_COMPILING = 500
+"""Steps. Compiling takes about a minute."""
 TEACHER_SEEDS = 10**9
 """The first seed of the teacher's records, so that it labels none that it has learnt from."""
 
@@ -28,21 +36,23 @@ TEACHER_SEEDS = 10**9
 class Schedule:
     steps: int = 20_000
     batch: int = 3072
-    """Drawings in a step: two thirds in pairs, and the rest people's."""
-    reuse: int = 10
+    """Drawings in a step."""
+    people: float = 1 / 3
+    """The share of those that are people's sketches and doodles. The rest are pairs."""
+    reuse: float = 10
     """How often a drawing is used, on average. Drawing one takes far longer than a GPU's step with it."""
     teacher_steps: int = 1200
     teacher_batch: int = 512
 
 
 class Learner:
-    def __init__(self, model: Model, rate: float = 4e-3, decay: float = 0.2) -> None:
+    def __init__(self, model: Model, rate: float) -> None:
         self.model = model
         matrices = [layer.weight for layer in [*model.blocks[1:], model.head]]
         rest = [p for p in model.parameters() if all(p is not matrix for matrix in matrices)]
         self.optimisers = [
-            torch.optim.Muon(matrices, rate, weight_decay=decay, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW(rest, 0.75 * rate, weight_decay=decay / 10, fused=True),
+            Muon(matrices, rate, DECAY),
+            torch.optim.AdamW(rest, 0.75 * rate, weight_decay=DECAY / 10, fused=True),
         ]
 
     def descend(self, loss: Tensor, pace: float) -> None:
@@ -58,8 +68,9 @@ def pace(step: int, steps: int) -> float:
     return min((step + 1) / WARM_UP, 1 - step / steps)
 
 
-def sample(replay: Replay, size: int) -> Batch:
-    return replay.batch(max(size // (3 * RIVALS), 1), size // 3)
+def sample(replay: Replay, schedule: Schedule) -> Batch:
+    singles = round(schedule.people * schedule.batch)
+    return replay.batch(max((schedule.batch - singles) // (2 * RIVALS), 1), singles)
 
 
 def teacher_for(material: Material, schedule: Schedule, checkpoint: Path, folder: Path) -> Teacher:
@@ -76,12 +87,17 @@ def teacher_for(material: Material, schedule: Schedule, checkpoint: Path, folder
 
 
 def train(
-    material: Material, teacher: Teacher | None, schedule: Schedule, checkpoint: Path
+    material: Material,
+    teacher: Teacher | None,
+    schedule: Schedule,
+    checkpoint: Path,
+    start: Arrays | None = None,
 ) -> dict[str, NDArray[Any]]:
+    """From random weights, or from those of `start`, whose categories must be the first of these."""
     torch.manual_seed(0)
     device, steps = best_device(), schedule.steps
-    model = Model(len(material.names)).to(device)
-    learner, first = Learner(model), 0
+    model = Model.from_exported(start, len(material.names)) if start else Model(len(material.names))
+    learner, first = Learner(model.to(device), CONTINUING_RATE if start else RATE), 0
     parts = [model, *learner.optimisers]
     if checkpoint.exists():
         first, *states = torch.load(checkpoint, device)
@@ -91,11 +107,14 @@ def train(
     source = records(Stream(material), int(first * fresh), device)
     replay = Replay(source, int(steps * fresh) + 1, len(material.names), teacher)
     running = torch.zeros(len(NAMES), device=device)
+    forward = torch.compile(model.train()) if steps >= WORTH_COMPILING else model.train()
     for step in range(first, steps):
-        while replay.seen < (step - first + WARM_UP) * fresh:
+        while replay.seen < min(step - first + WARM_UP, steps) * fresh:
             replay.refresh()
-        batch = augmented(sample(replay, schedule.batch))
-        each = losses(model(batch.roots), model.proxies, batch)
+        if start and step == 0:
+            model.restore_norms(augmented(sample(replay, replace(schedule, batch=NORM_BATCH))).roots)
+        batch = augmented(sample(replay, schedule))
+        each = losses(forward(batch.roots), model.proxies, batch, taught=teacher is not None)
         learner.descend(each.sum(), pace(step, steps))
         running.lerp_(each.detach(), 0.05)
         if (steps - step - 1) % max(steps // REPORTS, 1) == 0:

@@ -32,7 +32,17 @@ ROOT = Path(__file__).parents[2]
 TRAINING = """
 import sys, numpy, torch
 from pathlib import Path
-from training import material, model, network
+from training import material, model, muon, network
+
+torch.manual_seed(0)
+ours, theirs = ([torch.zeros(shape, requires_grad=True) for shape in ((24, 8), (8, 24))] for _ in range(2))
+optimisers = muon.Muon(ours, 0.1, 0.5), torch.optim.Muon(theirs, 0.1, 0.5, adjust_lr_fn="match_rms_adamw")
+for _ in range(3):
+    for a, b in zip(ours, theirs):
+        a.grad = b.grad = torch.randn(a.shape)
+    for optimiser in optimisers:
+        optimiser.step()
+assert all((a - b).norm() < 0.05 * b.norm() for a, b in zip(ours, theirs))
 
 network.Model, network.WARM_UP = lambda n: model.Model(n, [(32, 4, 2), (32, 3, 2), (32, 3, 2)]), 1
 drawn, work = material.public_material(Path(sys.argv[1])), Path(sys.argv[2])
@@ -67,7 +77,7 @@ def test_what_has_no_up_is_taught_even_odds():
     outputs = torch.randn(8, OUTPUTS)
     outputs[:, 256] = -SETTINGS.upright_bias / SETTINGS.upright_scale
     batch = Batch(None, torch.zeros(8).long(), torch.full((8,), -1), torch.arange(8), torch.zeros(8, 3), 4)
-    losses(outputs.requires_grad_(), torch.randn(3, 128), batch).sum().backward()
+    losses(outputs.requires_grad_(), torch.randn(3, 128), batch, taught=False).sum().backward()
     assert outputs.grad[:, 256].abs().max() < 1e-6 < outputs.grad[:, :256].abs().max()
 
 
@@ -80,6 +90,15 @@ def test_torch_computes_what_the_package_does_and_exports_it_again():
     again = Fast.from_assets(model.export(np.zeros(256), np.eye(256)[128:], FAST.category_names))
     for outputs in found, again.encoder.embed(RESPONSES).outputs:
         assert np.linalg.norm(outputs - expected) < 0.06 * np.linalg.norm(expected)
+
+
+def test_restored_norms_leave_the_blocks_as_they_were():
+    model = Model.from_exported(FAST.assets, len(FAST.category_names))
+    roots = torch.tensor(np.array([galif.quarter_turned(RESPONSES, n) for n in range(4)] * 8)).sqrt()
+    with torch.no_grad():
+        before = model.blocks(roots)
+        model.restore_norms(roots)
+        assert model.training and (model.blocks(roots) - before).norm() < 0.05 * before.norm()
 
 
 def test_training_resumes_and_gives_weights_that_index(drawn, tmp_path):
