@@ -9,9 +9,11 @@ from PIL import Image
 
 from sbsr import DependencyError, Index, Photo, Sketch, Sketch3D, UsageError
 from sbsr.cli import main
+from sbsr.features.vectors import unit_rows
 from sbsr.methods.candidates import Candidates, top_k
 from sbsr.methods.fast.scoring import Evidence
 from sbsr.methods.semantic import Semantic, pictures
+from sbsr.methods.semantic.instant import Meaning
 from sbsr.methods.semantic.pretrained import FOLDER_VARIABLE
 from sbsr.methods.semantic.recipe import Crowding, Fusion
 from sbsr.methods.semantic.scoring import fused, uncrowded
@@ -100,8 +102,21 @@ def test_words_that_fit_a_drawing_keep_its_kind_and_others_overrule_it(index, sa
     )
     words = np.float32([said.get(kind, 0) for kind in kinds]) @ meanings
     vectors, candidates = instant.fast.encode_query(SKETCH), Candidates([packed], [np.ones(3, bool)])
-    values = instant.with_meaning(SKETCH, vectors, 0.7 * meanings[1], 10, words, candidates).values
+    values = instant.with_meaning(SKETCH, vectors, Meaning(0.7 * meanings[1], 10), words, candidates).values
     assert kinds[values.argmax()] == first and (first == "vase" or values.argmin() == 2)
+
+
+def test_of_two_models_that_are_otherwise_equal_the_one_that_looks_like_the_sketch_leads(index):
+    method, signature = index._catalogue.method, index._catalogue.signatures(0)[0]
+    instant, looks = (
+        method.route("instant")[1],
+        unit_rows(np.random.default_rng(0).normal(size=(2, 768)).astype("f")),
+    )
+    packed = method.pack([{**signature, "look": instant.look.encode(look)} for look in looks])
+    vectors, candidates = instant.fast.encode_query(SKETCH), Candidates([packed], [np.ones(2, bool)])
+    for number, look in enumerate(looks):
+        values = instant.with_meaning(SKETCH, vectors, Meaning(look, 10, look), None, candidates).values
+        assert values[number] - values[1 - number] == pytest.approx(method.settings.weights.look, abs=0.15)
 
 
 def test_strokes_in_the_air_are_searched_and_indexed(old, tmp_path_factory):

@@ -85,6 +85,7 @@ BEFORE_FORMAT_3 = {
     "fast": _AS_DRAWN,
     "semantic": {
         "fast": _AS_DRAWN,
+        "weights": {"look": 0.0},
         "bridge": {"anchor_share": 0.0, "listed_share": 0.5},
         "crowding": {"models": 384, "mixed": 0.3, "uniform": 0.55, "least": 1.0, "prior": 10},
         "agreement": 0.22,

@@ -37,22 +37,25 @@ class Bridge:
         *means, self._realism = rows("bridge_axes", len(MODALITIES) + 1)
         self._means = dict(zip(MODALITIES, means, strict=True))
         # For each of the network's prototypes: how its drawings look, and what they mean.
-        self._appearances = rows("bridge_looks", len(prototypes))
+        self._discriminants = rows("bridge_looks", len(prototypes))
         self._anchors = rows("bridge_anchors", len(prototypes))
 
-    def of_views(self, embeddings: Floats) -> Floats:
-        """The unit vector that an index keeps of a model."""
-        settings, pooled = self._settings, self._pooled(embeddings, "views")
+    def look(self, embeddings: Floats, modality: str) -> Floats:
+        """One mean-centred unit vector for some pictures. Those that are most like some word count most."""
+        rows = unit_rows(embeddings - self._means[modality])
+        best = np.vecdot(rows[:, None], self._words).max(axis=1)
+        return unit_rows(softmax(self._settings.pooling_inverse_temperature * best) @ rows)
+
+    def of_model(self, pooled: Floats) -> Floats:
+        """The unit vector that an index keeps, from the look of a model's views."""
+        settings = self._settings
         words, anchors = unit_rows(self._nearest_words(pooled)), self._nearest(self._anchors, pooled)
         return unit_rows(pooled + settings.word_share * words + settings.anchor_share * anchors)
 
-    def of_sketch(self, embeddings: Floats, category: Floats) -> Floats:
-        return self._of_drawn(self._pooled(embeddings, "sketches"), category)
-
-    def of_strokes(self, embeddings: Floats, category: Floats) -> Floats:
+    def look_of_strokes(self, embeddings: Floats) -> Floats:
         """For projections of strokes in the air, followed by the same with a skin."""
         bare, skinned = np.split(embeddings, 2)
-        return self._of_drawn(unit_rows(self._pooled(bare, "air") + self._pooled(skinned, "skins")), category)
+        return unit_rows(self.look(bare, "air") + self.look(skinned, "skins"))
 
     def of_category(self, category: Floats) -> Floats:
         """The instant route."""
@@ -76,22 +79,17 @@ class Bridge:
         """Whether it is closer to captions of photos than to captions of drawings."""
         return bool(embedding @ self._realism > 0)
 
-    def _of_drawn(self, own: Floats, category: Floats) -> Floats:
-        """It is shorter when it is in doubt."""
+    def of_drawn(self, own: Floats, category: Floats) -> Floats:
+        """From a sketch's look. It is shorter when it is in doubt."""
         settings = self._settings
         odds = settings.category_inverse_temperature * (self._prototypes @ category)
-        probabilities = softmax(odds + settings.inverse_temperature * np.vecdot(self._appearances, own))
+        probabilities = softmax(odds + settings.inverse_temperature * np.vecdot(self._discriminants, own))
         meaning: Floats = (
             (1 - settings.listed_share) * np.einsum("c,ck", probabilities, self._anchors)
             + settings.listed_share * self._nearest_words(own)
             + settings.own_share * own
         )
         return meaning
-
-    def _pooled(self, embeddings: Floats, modality: str) -> Floats:
-        rows = unit_rows(embeddings - self._means[modality])
-        best = np.vecdot(rows[:, None], self._words).max(axis=1)
-        return unit_rows(softmax(self._settings.pooling_inverse_temperature * best) @ rows)
 
     def _nearest_words(self, vector: Floats) -> Floats:
         return self._nearest(self._words, vector)

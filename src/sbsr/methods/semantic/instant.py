@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,15 @@ if TYPE_CHECKING:
     from sbsr.inputs.meshes import Geometry
 
 
+class Meaning(NamedTuple):
+    """Of a query."""
+
+    vector: Floats
+    weight: float
+    look: Floats | None = None
+    """The image-text model's own embedding of a 2D sketch."""
+
+
 class Instant(Method[Arrays], Embedder):
     """It only searches. The full route builds on its parts."""
 
@@ -40,6 +49,7 @@ class Instant(Method[Arrays], Embedder):
             self.fast = Fast(recipe["fast"], assets)
             self.bridge = Bridge(settings.bridge, settings.width, assets, self.fast.encoder.prototypes)
         self.meaning = Field("meaning", 1, settings.width, settings.code)
+        self.look = Field("look", 1, settings.width, settings.code) if settings.weights.look else None
         self.embedding_length = settings.width + self.fast.embedding_length
 
     def describe(self, model: Geometry | Sketch3D) -> Description:
@@ -56,8 +66,9 @@ class Instant(Method[Arrays], Embedder):
                 self.fast.search(query, candidates) if listed is None else self.by_meaning(listed, candidates)
             )
         said, vectors = self._of_text(query.text), self.fast.encode_query(query.content)
-        meaning, weight = self.meaning_of(query.content, vectors)
-        return self.with_meaning(query.content, vectors, meaning, weight, said, candidates)
+        return self.with_meaning(
+            query.content, vectors, self.meaning_of(query.content, vectors), said, candidates
+        )
 
     def embed_models(self, data: Arrays, rows: Positions) -> Floats:
         meanings = self.meaning.decode(data[self.meaning.name][rows, 0])
@@ -69,7 +80,7 @@ class Instant(Method[Arrays], Embedder):
             return None if said is None else self.joined(said, None, None)
         vectors = self.fast.encode_query(query.content)
         return self.joined(
-            self.meaning_of(query.content, vectors)[0] if said is None else said, query.content, vectors
+            self.meaning_of(query.content, vectors).vector if said is None else said, query.content, vectors
         )
 
     def up_direction(self, signature: Signature) -> tuple[float, float, float]:
@@ -81,12 +92,12 @@ class Instant(Method[Arrays], Embedder):
             return np.pad(meaning, (0, self.fast.embedding_length))
         return np.concatenate([meaning, self.settings.fast_share * self.fast.embed_content(content, vectors)])
 
-    def meaning_of(self, content: object, vectors: QueryVectors) -> tuple[Floats, float]:
-        """An example's own meaning if it has one, or else that of the query's category; and its weight."""
+    def meaning_of(self, content: object, vectors: QueryVectors) -> Meaning:
+        """An example's own meaning if it has one, or else that of the query's category."""
         weights = self.settings.weights
         if isinstance(content, Mapping) and self.meaning.name in content:
-            return self.meaning.decode(content[self.meaning.name][0]), weights.example
-        return self.bridge.of_category(vectors.category), weights.instant
+            return Meaning(self.meaning.decode(content[self.meaning.name][0]), weights.example)
+        return Meaning(self.bridge.of_category(vectors.category), weights.instant)
 
     def by_meaning(self, meaning: Floats, candidates: Candidates[Arrays]) -> Scores:
         """For text or a photo alone."""
@@ -97,14 +108,13 @@ class Instant(Method[Arrays], Embedder):
         self,
         content: object,
         vectors: QueryVectors,
-        meaning: Floats,
-        weight: float,
+        meant: Meaning,
         said: Floats | None,
         candidates: Candidates[Arrays],
         diffuse: bool = False,
     ) -> Scores:
         """`fast`'s score and the weighted cosine with the query's meaning, within what any words allow."""
-        scorer, settings = self.fast.scorer, self.settings
+        scorer, settings, (meaning, weight, look) = self.fast.scorer, self.settings, meant
 
         def reranked(cosines: Floats) -> Floats:
             if diffuse:
@@ -122,6 +132,8 @@ class Instant(Method[Arrays], Embedder):
             misfit = -2 * settings.weights.text * shortfalls.clip(0)
         if isinstance(content, Sketch):
             evidence = scorer.score(vectors, candidates, misfit)
+            if self.look and look is not None:
+                evidence.total[:] += self.look.cosines(settings.weights.look * look, candidates)
             scores = fused(meanings, weight, evidence, settings.weights.traced, settings.fusion)
         else:
             evidence = scorer.score(vectors, candidates, meanings if misfit is None else meanings + misfit)

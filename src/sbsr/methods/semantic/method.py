@@ -22,7 +22,7 @@ from sbsr.methods.fast import Fast
 from sbsr.methods.fast.encoder import Floats
 from sbsr.methods.fast.scoring import QueryVectors
 from sbsr.methods.semantic import pictures
-from sbsr.methods.semantic.instant import Instant
+from sbsr.methods.semantic.instant import Instant, Meaning
 from sbsr.methods.semantic.pretrained import SIGLIP, Pretrained, installed, require
 from sbsr.methods.semantic.recipe import SemanticRecipe
 from sbsr.methods.stored import Arrays, shipped_arrays
@@ -48,9 +48,10 @@ class Semantic(Method[Arrays], Embedder, Routed, PhotoDetector, Downloading):
         super().__init__(recipe, assets)
         self._instant = instant = Instant(recipe, assets)
         self.settings, self.fast = instant.settings, instant.fast
-        self._model, self._bridge, self._meaning = instant.settings.model, instant.bridge, instant.meaning
+        self._model, self._bridge = instant.settings.model, instant.bridge
+        self._fields = [field for field in (instant.meaning, instant.look) if field]
         self.embedding_length = instant.embedding_length
-        self.layout = {**self.fast.fields.layout, **self._meaning.layout}
+        self.layout = {**self.fast.fields.layout, **{k: v for f in self._fields for k, v in f.layout.items()}}
 
     @classmethod
     def shipped(cls, folder: str | os.PathLike[str] | None = None) -> Self:
@@ -89,21 +90,27 @@ class Semantic(Method[Arrays], Embedder, Routed, PhotoDetector, Downloading):
         views = self.fast.views_of(model)
         signature, thumbnail = self.fast.describe_views(views)
         if isinstance(views, StrokeViews):
-            meaning = unit_rows(self._of_strokes(views, self.fast.category_of(signature)))
+            look = self._look_of_strokes(views)
+            meaning = unit_rows(self._bridge.of_drawn(look, self.fast.category_of(signature)))
         else:
             likeliest, runner_up, *_ = dict.fromkeys(signature["poses"][:, 0].tolist())
             shown = pictures.of_mesh(views, likeliest, runner_up, self.settings.picture_side)
-            meaning = self._bridge.of_views(self._model.images(shown))
-        return Description({**signature, self._meaning.name: self._meaning.encode(meaning)}, thumbnail)
+            look = self._bridge.look(self._model.images(shown), "views")
+            meaning = self._bridge.of_model(look)
+        vectors = {"meaning": meaning, "look": look}
+        return Description(
+            {**signature, **{f.name: f.encode(vectors[f.name]) for f in self._fields}}, thumbnail
+        )
 
     def search(self, query: Query, candidates: Candidates[Arrays]) -> Scores | None:
         content, instant = query.content, self._instant
         if content is None or isinstance(content, Photo):
             return instant.by_meaning(self._of_photo_or_text(content, query.text), candidates)
         vectors, drawn = self.fast.encode_query(content), not isinstance(content, Mapping)
-        meaning, weight = self._meaning_of(content, vectors)
         said = self._of_text(query.text) if query.text else None
-        return instant.with_meaning(content, vectors, meaning, weight, said, candidates, drawn)
+        return instant.with_meaning(
+            content, vectors, self._meaning_of(content, vectors), said, candidates, drawn
+        )
 
     def embed_models(self, data: Arrays, rows: Positions) -> Floats:
         return self._instant.embed_models(data, rows)
@@ -113,25 +120,22 @@ class Semantic(Method[Arrays], Embedder, Routed, PhotoDetector, Downloading):
         if content is None or isinstance(content, Photo):
             return self._instant.joined(self._of_photo_or_text(content, query.text), None, None)
         vectors = self.fast.encode_query(content)
-        meaning = self._of_text(query.text) if query.text else self._meaning_of(content, vectors)[0]
+        meaning = self._of_text(query.text) if query.text else self._meaning_of(content, vectors).vector
         return self._instant.joined(meaning, content, vectors)
 
-    def _meaning_of(
-        self, content: Sketch | Sketch3D | Signature, vectors: QueryVectors
-    ) -> tuple[Floats, float]:
-        """With its weight."""
+    def _meaning_of(self, content: Sketch | Sketch3D | Signature, vectors: QueryVectors) -> Meaning:
         if isinstance(content, Mapping):
             return self._instant.meaning_of(content, vectors)
+        bridge, weights = self._bridge, self.settings.weights
         if isinstance(content, Sketch):
             upright = np.ascontiguousarray(np.rot90(content.pixels, int(vectors.quarters[0])))
             shown = pictures.of_ink(ink_of(upright), self.settings.picture_side)[None]
-            return self._bridge.of_sketch(
-                self._model.images(shown), vectors.category
-            ), self.settings.weights.sketches
+            look = bridge.look(self._model.images(shown), "sketches")
+            return Meaning(bridge.of_drawn(look, vectors.category), weights.sketches, look)
         from sbsr.methods.fast.stroke_up import stand_up
 
-        views = stand_up(content, self.fast.encoder).views
-        return self._of_strokes(views, vectors.category), self.settings.weights.air
+        look = self._look_of_strokes(stand_up(content, self.fast.encoder).views)
+        return Meaning(bridge.of_drawn(look, vectors.category), weights.air)
 
     def _of_photo_or_text(self, photo: Photo | None, text: str | None) -> Floats:
         if photo is None:
@@ -139,9 +143,9 @@ class Semantic(Method[Arrays], Embedder, Routed, PhotoDetector, Downloading):
         seen = self._bridge.of_photo(_embed_photo(self._model, photo))
         return seen + TEXT_BESIDE_PHOTO * self._of_text(text) if text else seen
 
-    def _of_strokes(self, views: StrokeViews, category: Floats) -> Floats:
+    def _look_of_strokes(self, views: StrokeViews) -> Floats:
         embeddings = self._model.images(pictures.of_strokes(views, self.settings.picture_side))
-        return self._bridge.of_strokes(embeddings, category)
+        return self._bridge.look_of_strokes(embeddings)
 
     def _of_text(self, text: str) -> Floats:
         if (listed := self._bridge.of_listed(text)) is not None:

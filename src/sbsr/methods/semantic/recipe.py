@@ -22,6 +22,9 @@ class Weights:
     """Lower still, because it comes from the same network as `fast`'s score."""
     text: float = 12.0
     """Beside a drawing. It is the highest, so that the words decide the category."""
+    look: float = 1.5
+    """Of a 2D sketch's own embedding with a model's, which tells apart things of one meaning. It is small,
+    as alone it does so half as well as `fast`. At 0, a signature has no such array."""
     traced: float = 20.0
     """The bonus for a model that is all but traced, which must outweigh any meaning."""
 
