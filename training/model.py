@@ -12,12 +12,15 @@ from torch.nn import functional
 from sbsr.features.network import compile_layers
 from sbsr.features.packing import unpack_weights
 from training.devices import mixed_precision
+from training.material import MACHINE_PART
 
 Layers = list[tuple[int, int, int]]
 LAYERS = [(32, 4, 2), (64, 3, 2), (64, 3, 1), (128, 3, 2), (128, 3, 1), (256, 3, 2), (256, 3, 1), (768, 1, 1)]
 """Channels, size and stride: 47 million multiply-adds."""
 OUTPUTS = 288
 """128 for the kind of thing, 128 for its exact shape, one for being upright, and padding."""
+PART_LENGTH = 0.5
+"""Of the prototype of machine parts. At 1 it claims a sixth of the benchmark's models, such as plain houses."""
 
 
 class Block(nn.Module):
@@ -102,8 +105,9 @@ class Model(nn.Module):
         arrays = {
             f"net_{name}": array for name, array in compile_layers([*layers, (weight, bias, 1)]).items()
         }
+        lengths = np.float32([PART_LENGTH if name == MACHINE_PART else 1 for name in names])
         return arrays | {
-            "prototypes": functional.normalize(self.proxies).numpy(),
+            "prototypes": functional.normalize(self.proxies).numpy() * lengths[:, None],
             "category_names": np.frombuffer("\n".join(names).encode(), np.uint8),
         }
 

@@ -79,7 +79,7 @@ SEMANTIC = {
 }
 _AS_DRAWN = {
     "matching": {"turn_cost": 0.0},
-    "turns": {"sure": -1e6, "as_drawn": 0.0, "recognised": 0.0, "hopeless": 1.0},
+    "turns": {"sure": -1e6, "as_drawn": 0.0, "hopeless": 1.0},
 }
 BEFORE_FORMAT_3: dict[str, dict[str, Any]] = {
     "fast": _AS_DRAWN,

@@ -23,6 +23,7 @@ bicycle: bike
 blimp: airship, zeppelin
 bookshelf: bookcase, shelf
 bread: loaf
+bucket: pail
 bush: shrub, hedge
 cabinet: cupboard, dresser, wardrobe, drawer
 canoe: kayak, rowboat
@@ -37,18 +38,21 @@ church: cathedral, chapel
 computer-mouse mouse_animal: mouse
 computer_monitor laptop: computer
 computer_monitor: monitor, screen
+cooler: ice chest
 couch: sofa, settee
 crane_machine: crane
 crocodile: alligator
 dog: puppy
 donut: doughnut
 eyeglasses: glasses, spectacles, sunglasses
+firetruck: fire engine
 flashlight: torch
 flower_with_stem: flower, rose, tulip
 flying_saucer: ufo
 frying-pan: pan, skillet
 hamburger: burger
 hat: cap
+jacket: coat
 head-phones: headset
 hot_air_balloon: balloon
 house skyscraper barn church: building
@@ -81,9 +85,13 @@ sea_turtle: turtle, tortoise
 ship sailboat speed-boat canoe: boat
 shoe: boot, sneaker
 shovel: spade
+soccer_ball basketball baseball: ball
+soccer_ball: football
 space_shuttle: spaceship, rocket, shuttle
 standing_bird flying_bird: bird
 streetlight: street lamp, lamp post
+stairs: staircase, steps
+stove: cooker
 suitcase: luggage
 suv: jeep
 t-shirt: shirt

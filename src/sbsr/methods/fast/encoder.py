@@ -35,7 +35,7 @@ class Encoder:
     def __init__(self, recipe: FastRecipe, assets: Arrays) -> None:
         network, self._settings, self._length = network_of(assets), recipe.network, recipe.network.embedding
         self.prototypes = array(assets, "prototypes", np.float32, len(assets["prototypes"]), self._length)
-        """A unit row for each category that the network knows."""
+        """A row for each category that the network knows. One shorter than 1 is chosen less readily."""
         if network.outputs <= 2 * self._length or not len(self.prototypes):
             raise ValueError("the network has too few outputs")
         self._outputs, self._words = network.outputs, recipe.words
@@ -100,15 +100,10 @@ class Encoder:
     def pooling_weights(self, encodings: list[Encoding]) -> Floats:
         """How plainly each drawing shows an upright thing of a known category, from 0 to 1."""
         upright = (1 + np.tanh(self.upright_odds(encodings) / 2)) / 2
-        weights: Floats = self.sureness(encodings) ** 2 * upright
-        return weights
-
-    def sureness(self, encodings: list[Encoding]) -> Floats:
-        """The probability of each drawing's likeliest category."""
         probabilities = np.empty((len(encodings), len(self.prototypes)), np.float32)
         self._classifier.classify(self._categories(encodings), probabilities)
-        highest: Floats = probabilities.max(axis=1)
-        return highest
+        weights: Floats = probabilities.max(axis=1) ** 2 * upright
+        return weights
 
     def category(self, encodings: list[Encoding], weights: Floats) -> Floats:
         """One embedding for all the drawings of a thing, drawn towards the prototypes that it resembles.

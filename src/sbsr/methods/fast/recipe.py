@@ -51,13 +51,13 @@ class Matching:
 
     view_window: float = 0.4
     """Views whose cosine is within this of the best are interpolated, since a drawing falls between views."""
-    exact_power: int = 6
-    """A cosine of 0.9, as for a faithful drawing, keeps half its value, and one of 0.6 a twentieth."""
+    exact_power: int = 8
+    """A cosine of 0.9, as for a faithful drawing, keeps half its value, and one of 0.6 a thirtieth."""
     neighbour_count: int = 8
     """The best matches that expand the query: enough to outvote a stray one, and fewer than most classes."""
     proportion_scale: float = 10.0
     """Proportions at distance d agree by 1 / (1 + scale * d), which is a half at 0.1."""
-    turn_cost: float = 0.02
+    turn_cost: float = 0.015
     """Taken from the cosine of a sketch's turn for each unit of log-odds by which it trails the likeliest."""
 
     def __post_init__(self) -> None:
@@ -68,14 +68,13 @@ class Matching:
 class Turns:
     """Which quarter turns of a sketch are searched with. All are log-odds."""
 
-    sure: float = 2.0
-    """A sketch that looks this upright is taken as it is, which saves three passes of the network or more."""
+    sure: float = 1.5
+    """A sketch that looks this upright is taken as it is, which saves three passes of the network or more.
+    Three in four of people's sketches do, and one in fourteen of those when turned."""
     as_drawn: float = 1.5
     """The prior: most sketches are the right way up."""
-    recognised: float = 2.0
-    """For the probability of a turn's likeliest category, since things are best recognised upright."""
-    hopeless: float = 4.0
-    """A turn that trails by this much is left out."""
+    hopeless: float = 5.0
+    """A turn that trails by this much is left out: its odds are then under 1 in 100."""
 
     def __post_init__(self) -> None:
         check_ranges(self, hopeless=80.0)
@@ -166,7 +165,7 @@ class FastRecipe:
     example_views: tuple[int, ...] = (4, 0, 1, 6, 9, 12)
     """Of an example model: two sides and four raised views, all under its likeliest up."""
     # `python -m bench.tune` searches for these weights.
-    sketch: Blend = Blend(outline=0.2, shape=0.1, exact=6.0, words=0.3, neighbours=0.2, proportions=0.0)
+    sketch: Blend = Blend(outline=0.1, shape=0.15, exact=6.0, words=0.3, neighbours=0.2, proportions=0.0)
     air: Blend = Blend(outline=0.3, shape=2.0, exact=2.6, words=0.0, neighbours=0.3, proportions=0.5)
     example: Blend = Blend(outline=1.0, shape=1.0, exact=2.0, words=0.1, neighbours=0.2, proportions=2.0)
     text_weight: float = 1.5

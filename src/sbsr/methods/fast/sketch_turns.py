@@ -42,7 +42,7 @@ def encode_sketch(sketch: Sketch, encoder: Encoder, recipe: FastRecipe) -> Query
 
 def _log_odds(encodings: list[Encoding], encoder: Encoder, settings: Turns) -> Floats:
     """That each of the four turns is the upright one."""
-    odds: Floats = encoder.upright_odds(encodings) + settings.recognised * encoder.sureness(encodings)
+    odds = encoder.upright_odds(encodings)
     odds[0] += settings.as_drawn
     return odds
 
