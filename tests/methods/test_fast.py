@@ -86,6 +86,17 @@ def test_a_broad_name_leaves_the_choice_among_its_kinds_to_the_drawing(tmp_path)
         assert found[:3] == [number] * 3 and 2 not in found
 
 
+def test_a_kind_in_a_long_description_does_not_overrule_the_drawing(index):
+    unnamed = Index.create(index.path.with_name("unnamed"))
+    unnamed.add({str(n): mesh(family) for n, family in enumerate(["chair", "mug"])})
+    long = "small grey glazed mug with two thin legs, one wide base and round red marks"
+    leads = [
+        {hit.id: hit.score for hit in unnamed.search(CHAIR, text=text)} for text in (None, "grey mug", long)
+    ]
+    plain, named, described = (scores["1"] - scores["0"] for scores in leads)
+    assert plain < described < plain + 0.1 and named > plain + 1
+
+
 @pytest.mark.parametrize("family", ["chair", "car_sedan", "tablelamp"])
 @pytest.mark.parametrize("angles", [(0, 0, 0), (90, 0, 0), (180, 0, 0), (20, 110, 57)])
 def test_up_is_found_however_the_model_lies(family, angles):

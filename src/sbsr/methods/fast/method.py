@@ -131,7 +131,8 @@ class Fast(Method[Arrays], Embedder):
         if named is not None and meanings is not None and meanings.max() >= settings.least_text:
             # The query chooses among the kinds of a name, as a drawn street lamp does among lamps.
             each = [self._category_cosines(member, candidates) for member in named.members]
-            prior = settings.text_weight * np.max(each, axis=0)
+            # A name counts in full with one more word, and hardly at all within a long description.
+            prior = settings.text_weight * min(2 * named.share, 1) ** 2 * np.max(each, axis=0)
         vectors = self.encode_query(query.content)
         evidence = self.scorer.score(vectors, candidates, prior)
         length = float(vectors.category @ vectors.category) ** 0.5

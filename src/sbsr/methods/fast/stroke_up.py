@@ -14,11 +14,11 @@ from sbsr.methods.fast.stroke_views import StrokeViews
 
 Y_ODDS = 0.5
 """Most 3D sketches have y up."""
-UPRIGHT, RECOGNISED = 0.52, 2.4
+UPRIGHT, RECOGNISED = 0.78, 1.25
 """For the network's log-odds that the drawings are upright, and for its confidence in their category."""
-COMPACT = 3.0
+COMPACT = 5.09
 """For the log of the bounding box's volume, which grows when the sketch is turned about the wrong axis."""
-STANDING = 0.85
+STANDING = 2.87
 """For the width of what touches the ground, as a share of the whole width."""
 GROUND = 0.06
 """Points this near the bottom touch it. Like each length here, it is a share of the longest side."""
