@@ -19,8 +19,9 @@ LAYERS = [(32, 4, 2), (64, 3, 2), (64, 3, 1), (128, 3, 2), (128, 3, 1), (256, 3,
 """Channels, size and stride: 47 million multiply-adds."""
 OUTPUTS = 288
 """128 for the kind of thing, 128 for its exact shape, one for being upright, and padding."""
-PART_LENGTH = 0.5
-"""Of the prototype of machine parts. At 1 it claims a sixth of the benchmark's models, such as plain houses."""
+PART_LENGTH = 0.85
+"""Of the prototype of machine parts. At 1 it claims a sixth of the benchmark's models, such as plain houses.
+At 0.5 parts fall into arbitrary categories, which hides the very part that was drawn."""
 
 
 class Block(nn.Module):

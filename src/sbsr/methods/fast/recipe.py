@@ -68,10 +68,10 @@ class Matching:
 class Turns:
     """Which quarter turns of a sketch are searched with. All are log-odds."""
 
-    sure: float = 1.5
+    sure: float = 2.0
     """A sketch that looks this upright is taken as it is, which saves three passes of the network or more.
-    Three in four of people's sketches do, and one in fourteen of those when turned."""
-    as_drawn: float = 1.5
+    Two in three of people's sketches do, and one in twenty of those when turned."""
+    as_drawn: float = 2.25
     """The prior: most sketches are the right way up."""
     hopeless: float = 5.0
     """A turn that trails by this much is left out: its odds are then under 1 in 100."""
@@ -165,7 +165,7 @@ class FastRecipe:
     example_views: tuple[int, ...] = (4, 0, 1, 6, 9, 12)
     """Of an example model: two sides and four raised views, all under its likeliest up."""
     # `python -m bench.tune` searches for these weights.
-    sketch: Blend = Blend(outline=0.1, shape=0.15, exact=5.0, words=0.3, neighbours=0.2, proportions=0.0)
+    sketch: Blend = Blend(outline=0.1, shape=0.15, exact=6.0, words=0.3, neighbours=0.2, proportions=0.0)
     air: Blend = Blend(outline=0.3, shape=2.0, exact=2.6, words=0.0, neighbours=0.3, proportions=0.5)
     example: Blend = Blend(outline=1.0, shape=1.0, exact=2.0, words=0.1, neighbours=0.2, proportions=2.0)
     text_weight: float = 1.5

@@ -128,9 +128,10 @@ class Semantic(Method[Arrays], Embedder, Routed, PhotoDetector, Downloading):
             return self._instant.meaning_of(content, vectors)
         bridge, weights = self._bridge, self.settings.weights
         if isinstance(content, Sketch):
-            upright = np.ascontiguousarray(np.rot90(content.pixels, int(vectors.quarters[0])))
-            shown = pictures.of_ink(ink_of(upright), self.settings.picture_side)[None]
-            look = bridge.look(self._model.images(shown), "sketches")
+            # If `fast` would turn it, the model sees both, and the more recognisable counts most.
+            drawn = pictures.of_ink(ink_of(content.pixels), self.settings.picture_side)
+            shown = [np.rot90(drawn, quarters) for quarters in sorted({0, int(vectors.quarters[0])})]
+            look = bridge.look(self._model.images(np.array(shown)), "sketches")
             return Meaning(bridge.of_drawn(look, vectors.category), weights.sketches, look)
         from sbsr.methods.fast.stroke_up import stand_up
 

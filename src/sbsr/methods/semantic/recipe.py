@@ -18,14 +18,14 @@ class Weights:
     air: float = 10.0
     example: float = 4.0
     """Lower, because `fast` compares two meshes far better than a drawing with a mesh."""
-    instant: float = 2.0
-    """Lower still, because it comes from the same network as `fast`'s score."""
+    instant: float = 5.0
+    """Lower too, because it comes from the same network as `fast`'s score."""
     text: float = 12.0
     """Beside a drawing. It is the highest, so that the words decide the category."""
     look: float = 1.5
     """Of a 2D sketch's own embedding with a model's, which tells apart things of one meaning. It is small,
     as alone it does so half as well as `fast`. At 0, a signature has no such array."""
-    traced: float = 20.0
+    traced: float = 12.0
     """The bonus for a model that is all but traced, which must outweigh any meaning."""
 
 
@@ -35,7 +35,7 @@ class BridgeSettings:
     """The listed words were embedded in this sentence, so a user's text must be too."""
     inverse_temperature: float = 30.0
     """For cosines of mean-centred embeddings. A few words then share nearly all the probability."""
-    category_inverse_temperature: float = 6.0
+    category_inverse_temperature: float = 10.0
     """For the small network's categories beside the image-text model, to which it defers."""
     instant_inverse_temperature: float = 12.0
     """The same without that model. It is soft, so that a second guess still finds its models."""
