@@ -66,7 +66,9 @@ def main():
         auc = roc_auc_score(present, found.ravel())
         print(f"{kind}, {len(cases)}: AUC {auc:.3f}; called close, with and without the class: {close}")
         if options.fit:
-            fit = LogisticRegression(alpha=1e-3).fit(logit(found.clip(1e-6, 1 - 1e-6)).reshape(-1, 1), present)
+            fit = LogisticRegression(alpha=1e-3).fit(
+                logit(found.clip(1e-6, 1 - 1e-6)).reshape(-1, 1), present
+            )
             print(f"  scale {fit.coef_.item():.2f}, shift {fit.intercept_.item():.2f}")
     if "embedding" in index.info().capabilities and not options.fit:
         rows = index.embeddings()

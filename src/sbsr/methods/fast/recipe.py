@@ -68,10 +68,10 @@ class Matching:
 class Turns:
     """Which quarter turns of a sketch are searched with. All are log-odds."""
 
-    sure: float = 2.0
+    sure: float = 1.5
     """A sketch that looks this upright is taken as it is, which saves three passes of the network or more.
-    Two in three of people's sketches do, and one in twenty of those when turned."""
-    as_drawn: float = 2.25
+    Three in four of people's sketches do, and one in fourteen of those when turned."""
+    as_drawn: float = 1.75
     """The prior: most sketches are the right way up."""
     hopeless: float = 5.0
     """A turn that trails by this much is left out: its odds are then under 1 in 100."""
