@@ -51,9 +51,9 @@ void cosines_at(const Kernels& kernels, const Column& codes, const Place* places
     });
 }
 
-// As `cosines` for summaries, and in `keys` the same with the second half of the query 1 + `boost` times as long.
+// As `cosines` for summaries, in `keys`. `products` gets the same with a share `cut` of the query's second half left out.
 // `firsts` gets the products with its first half alone, as a unit vector.
-void scan(const Kernels& kernels, const Column& codes, const Place* places, size_t count, const float* query, float boost,
+void scan(const Kernels& kernels, const Column& codes, const Place* places, size_t count, const float* query, float cut,
           float* products, float* keys, float* firsts) {
     const Rounded rounded(codes, query);
     const float to_unit = 1 / std::sqrt(std::inner_product(query, query + codes.length / 2, query, 1e-20f));
@@ -75,8 +75,8 @@ void scan(const Kernels& kernels, const Column& codes, const Place* places, size
         kernels.dots(rows, size, codes.length, rounded.weights.data(), wholes, halves);
         for (size_t i = 0; i < size; i++) {
             const float product = (wholes[i] - offset) * step, second = (halves[i] - half_offset) * step;
-            products[first + i] = product;
-            keys[first + i] = product + boost * second;
+            keys[first + i] = product;
+            products[first + i] = product - cut * second;
             firsts[first + i] = (product - second) * to_unit;
         }
     }
@@ -205,9 +205,10 @@ void score_models(const Kernels& kernels, const Column& summaries, const Column&
                   const Column& proportions, const Place* places, size_t count, const Query& query,
                   const Weights& weights, size_t shortlisted, float lookahead, const float* prior, const uint8_t* preferred,
                   float* scores, float* likeness, float* categories) {
-    const float outline = weights.at("outline"), boost = outline > 0 ? std::max(lookahead / outline - 1, 0.f) : 0;
+    // The query is rounded at the greater weight, since scaling its products up would scale the rounding too.
+    const float outline = weights.at("outline"), scanned = std::max(outline, lookahead), cut = scanned > 0 ? 1 - outline / scanned : 0;
     float* keys = likeness;  // which is free until the second round
-    scan(kernels, summaries, places, count, summary_of(query, instances.length, outline).data(), boost, scores, keys, categories);
+    scan(kernels, summaries, places, count, summary_of(query, instances.length, scanned).data(), cut, scores, keys, categories);
     for (size_t i = 0; prior && i < count; i++) scores[i] += prior[i], keys[i] += prior[i];
     for (size_t i = 0; preferred && i < count; i++) keys[i] += preferred[i] ? PREFERENCE : 0;
 

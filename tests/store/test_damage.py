@@ -51,8 +51,8 @@ def test_a_newer_format_or_an_unknown_method_says_what_to_install(index, monkeyp
     monkeypatch.setattr(registry, "_registered", {})
     with pytest.raises(StoreError, match="'toy' is not installed"):
         Index.open(index.path)
-    (index.path / "manifest").write_bytes(b"sbsr-index 3 anything may follow\n\xff")
-    with pytest.raises(StoreError, match=r"format 3.*upgrade"):
+    (index.path / "manifest").write_bytes(b"sbsr-index 99 anything may follow\n\xff")
+    with pytest.raises(StoreError, match=r"format 99.*upgrade"):
         Index.open(index.path)
 
 
