@@ -18,6 +18,11 @@ SOFT_INVERSE_TEMPERATURE = 12
 """With it, the softened teacher asks for about the same cosines as the smoothed labels."""
 BESIDE_TEACHER = 0.3
 """The weight of a label where there is a teacher, which knows better what a distorted drawing still shows."""
+CATEGORY, TEACHER = 1.3, 3.0
+"""Beside 1 for the instance. A teacher has only about a third of the rows, and its softened gradients are
+smaller. Without one, the labels count twice, which gives the kind the same share of the whole."""
+REDUNDANCY = 0.1
+"""Without this penalty the instance embedding shrinks to about 25 dimensions."""
 
 
 def category_cosines(outputs: Tensor, proxies: Tensor) -> Tensor:
@@ -31,22 +36,21 @@ def category_losses(cosines: Tensor, labels: Tensor) -> Tensor:
     )
 
 
-def losses(outputs: Tensor, proxies: Tensor, batch: Batch, taught: bool) -> Tensor:
-    """In the order of NAMES, and weighted. Without a teacher, the labels take its weight too."""
+def losses(outputs: Tensor, proxies: Tensor, batch: Batch) -> Tensor:
+    """In the order of NAMES, and weighted."""
     cosines, soft = category_cosines(outputs, proxies), batch.taught.any(dim=1)
     category = category_losses(cosines, batch.labels)
     teacher = functional.cross_entropy(
         SOFT_INVERSE_TEMPERATURE * cosines, (batch.taught / SOFTENING).softmax(1), reduction="none"
     )
     instances = outputs[:, LENGTH : 2 * LENGTH]
-    # Without this penalty the instance embedding shrinks to about 25 dimensions.
     redundancy = (instances.T @ instances / len(instances)).fill_diagonal_(0).square().sum() / LENGTH
     return torch.stack(
         [
-            (1.3 if taught else 2.6) * (category * torch.where(soft, BESIDE_TEACHER, 1)).mean(),
-            3 * (teacher * soft).mean(),
+            CATEGORY * (category * torch.where(soft, BESIDE_TEACHER, torch.where(soft.any(), 1, 2))).mean(),
+            TEACHER * (teacher * soft).mean(),
             _contrastive(instances[: 2 * batch.pairs], batch.numbers[: batch.pairs]),
-            0.1 * redundancy,
+            REDUNDANCY * redundancy,
             _upright(outputs[:, 2 * LENGTH], batch.upright),
         ]
     )

@@ -39,7 +39,7 @@ class Schedule:
     """Drawings in a step."""
     people: float = 1 / 3
     """The share of those that are people's sketches and doodles. The rest are pairs."""
-    reuse: float = 10
+    reuse: float = 16
     """How often a drawing is used, on average. Drawing one takes far longer than a GPU's step with it."""
     teacher_steps: int = 1200
     teacher_batch: int = 512
@@ -114,7 +114,7 @@ def train(
         if start and step == 0:
             model.restore_norms(augmented(sample(replay, replace(schedule, batch=NORM_BATCH))).roots)
         batch = augmented(sample(replay, schedule))
-        each = losses(forward(batch.roots), model.proxies, batch, taught=teacher is not None)
+        each = losses(forward(batch.roots), model.proxies, batch)
         learner.descend(each.sum(), pace(step, steps))
         running.lerp_(each.detach(), 0.05)
         if (steps - step - 1) % max(steps // REPORTS, 1) == 0:

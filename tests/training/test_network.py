@@ -77,7 +77,7 @@ def test_what_has_no_up_is_taught_even_odds():
     outputs = torch.randn(8, OUTPUTS)
     outputs[:, 256] = -SETTINGS.upright_bias / SETTINGS.upright_scale
     batch = Batch(None, torch.zeros(8).long(), torch.full((8,), -1), torch.arange(8), torch.zeros(8, 3), 4)
-    losses(outputs.requires_grad_(), torch.randn(3, 128), batch, taught=False).sum().backward()
+    losses(outputs.requires_grad_(), torch.randn(3, 128), batch).sum().backward()
     assert outputs.grad[:, 256].abs().max() < 1e-6 < outputs.grad[:, :256].abs().max()
 
 
