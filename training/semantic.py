@@ -1,4 +1,4 @@
-"""Makes the bridge of the method `semantic`. It embeds 13,000 pictures, and needs the extra of that name.
+"""Makes the bridge of the method `semantic`. It embeds 13,000 pictures, and needs the extra `training`.
 
     python -m training.semantic DATA WORK [--output FILE]
 
@@ -61,7 +61,7 @@ def drawings_of(material: Material, label: int) -> list[Ink]:
     return [distortions.along([stroke.astype(float) for stroke in doodle]) for doodle in doodles]
 
 
-def embeddings(data: Path, work: Path, material: Material) -> dict[str, Floats]:
+def embeddings(data: Path, work: Path, names: list[str], by_category: list[list[Ink]]) -> dict[str, Floats]:
     def texts(captions: list[str]) -> Floats:
         return np.concatenate([SIGLIP.texts([caption]) for caption in captions])
 
@@ -79,10 +79,9 @@ def embeddings(data: Path, work: Path, material: Material) -> dict[str, Floats]:
         mesh.frame = np.eye(3)
         return SIGLIP.images(pictures.of_mesh(mesh, Y_UP, Z_UP, RECIPE.picture_side)[number % 3, None])
 
-    by_category = [drawings_of(material, label) for label in range(len(material.names))]
     makers: dict[str, Callable[[], Floats]] = {
         "words": lambda: texts([RECIPE.bridge.prompt.format(word) for word in word_list()]),
-        "categories": lambda: texts([RECIPE.bridge.prompt.format(spelt(name)) for name in material.names]),
+        "categories": lambda: texts([RECIPE.bridge.prompt.format(spelt(name)) for name in names]),
         "captions": lambda: texts(DRAWN + REAL),
         "sketches": lambda: np.concatenate([sketches(drawn) for drawn in by_category if drawn]),
         "air": lambda: np.array([in_air(f) for f in sorted(data.glob("air/vr-unlabelled/*.curves"))]),
@@ -108,7 +107,8 @@ def discriminants(sketches: Floats, labels: NDArray[np.intp], named: Floats) -> 
 def bridge(data: Path, work: Path, held_out: bool = False) -> dict[str, np.ndarray]:
     """If `held_out`, no name of a benchmark class is used, nor the listed word that is closest to it."""
     material = public_material(data)
-    found, names = embeddings(data, work, material), np.array(word_list())
+    by_category = [drawings_of(material, label) for label in range(len(material.names))]
+    found, names = embeddings(data, work, material.names, by_category), np.array(word_list())
     found["air"], found["skins"] = (
         part.reshape(-1, RECIPE.width) for part in np.split(found["air"], 2, axis=1)
     )
@@ -121,9 +121,7 @@ def bridge(data: Path, work: Path, held_out: bool = False) -> dict[str, np.ndarr
         closest = (categories[hidden] @ words.T).argmax(axis=1)
         names, words = np.delete(names, closest), np.delete(words, closest, axis=0)
         categories[hidden] = 0
-    labels = np.repeat(
-        range(len(categories)), [len(drawings_of(material, n)) for n in range(len(categories))]
-    )
+    labels = np.repeat(range(len(categories)), list(map(len, by_category)))
     drawn, looks = discriminants(unit_rows(found["sketches"] - centres["sketches"]), labels, categories)
     anchors = unit_rows(categories + softmax(40 * unit_rows(categories + drawn) @ words.T) @ words)
     realism = found["captions"][len(DRAWN) :].mean(axis=0) - found["captions"][: len(DRAWN)].mean(axis=0)

@@ -29,10 +29,9 @@ from training.replay import Batch
 from training.stream import Stream
 
 ROOT = Path(__file__).parents[2]
-TRAINING = """
-import sys, numpy, torch
-from pathlib import Path
-from training import material, model, muon, network
+MUON = """
+import torch
+from training import muon
 
 torch.manual_seed(0)
 ours, theirs = ([torch.zeros(shape, requires_grad=True) for shape in ((24, 8), (8, 24))] for _ in range(2))
@@ -42,7 +41,12 @@ for _ in range(3):
         a.grad = b.grad = torch.randn(a.shape)
     for optimiser in optimisers:
         optimiser.step()
-assert all((a - b).norm() < 0.05 * b.norm() for a, b in zip(ours, theirs))
+print(max(((a - b).norm() / b.norm()).item() for a, b in zip(ours, theirs)))
+"""
+TRAINING = """
+import sys, numpy, torch
+from pathlib import Path
+from training import material, model, network
 
 network.Model, network.WARM_UP = lambda n: model.Model(n, [(32, 4, 2), (32, 3, 2), (32, 3, 2)]), 1
 drawn, work = material.public_material(Path(sys.argv[1])), Path(sys.argv[2])
@@ -101,10 +105,17 @@ def test_restored_norms_leave_the_blocks_as_they_were():
         assert model.training and (model.blocks(roots) - before).norm() < 0.05 * before.norm()
 
 
-def test_training_resumes_and_gives_weights_that_index(drawn, tmp_path):
+def output_of(script, *arguments):
     """In another process, as the optimisers cannot be loaded into one in which a test has used Mesa."""
-    command = [sys.executable, "-c", TRAINING, drawn, stand_in.write_model(tmp_path)]
-    printed = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.check_output([sys.executable, "-c", script, *arguments], cwd=ROOT, text=True)
+
+
+def test_muon_takes_the_steps_that_torchs_own_does():
+    assert float(output_of(MUON)) < 0.05
+
+
+def test_training_resumes_and_gives_weights_that_index(drawn, tmp_path):
+    printed = output_of(TRAINING, drawn, stand_in.write_model(tmp_path))
     assert [line.split()[0] for line in printed.splitlines()] == ["1", "2", "True", "3", "True"]
     index = Index.create(tmp_path / "index", Fast.from_file(tmp_path / "fast.npz"))
     index.add(write_shapes(tmp_path / "shapes"))

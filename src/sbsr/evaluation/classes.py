@@ -1,7 +1,5 @@
 """Where classes come from: a Princeton classification file, or the names of folders."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence

@@ -5,8 +5,6 @@ the whole collection, without the query itself. Where rows stop short of that, `
 number C of relevant models for each query, and those that a row lacks count as never found.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The precision-recall plot."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 

@@ -1,7 +1,5 @@
 """From one model to all that an index stores of it: its subjects, their signatures and its facts."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from sbsr.errors import UsageError

@@ -1,7 +1,5 @@
 """The method `shape-histogram`: Li et al. 2015, a spiderweb histogram of a 3D outline or a 3D sketch."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self

@@ -1,7 +1,5 @@
 """Viewpoints: where a model is seen from, and which way is up in the picture."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Which models a search or a listing may return."""
 
-from __future__ import annotations
-
 import logging
 import math
 import os

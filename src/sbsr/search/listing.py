@@ -1,7 +1,5 @@
 """The library itself, in some order, and its folders."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence

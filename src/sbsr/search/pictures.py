@@ -1,7 +1,5 @@
 """Pictures of indexed models. Files are read and rendered in workers."""
 
-from __future__ import annotations
-
 import io
 import os
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """A small modelling kit. Angles are in degrees, and primitives are closed with their faces wound outwards."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal

@@ -1,7 +1,5 @@
 """An index as one commit left it. A snapshot never changes, so any number of threads may read it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import compress
 from pathlib import Path

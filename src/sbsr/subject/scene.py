@@ -1,7 +1,5 @@
 """A surface split into shells, with the measurements that the rules for clutter share."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from enum import IntEnum
 from functools import cached_property

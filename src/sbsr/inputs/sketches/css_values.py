@@ -1,7 +1,5 @@
 """CSS values in the plain forms that resvg reads: no variables, sums, new colours or new units."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from zipfile import BadZipFile
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sbsr.errors import StoreError, UsageError
 from sbsr.features.vectors import unit_rows
@@ -29,7 +30,7 @@ from sbsr.methods.stored import Arrays, checking, parse_recipe, shipped_arrays
 if TYPE_CHECKING:
     from sbsr.inputs.air import Sketch3D
     from sbsr.inputs.meshes import Geometry
-    from sbsr.methods.fast.categories import Categories
+    from sbsr.methods.fast.categories import Categories, Named
     from sbsr.methods.fast.mesh_views import MeshViews
     from sbsr.methods.fast.stroke_views import StrokeViews
 
@@ -119,22 +120,16 @@ class Fast(Method[Arrays], Embedder):
 
     def search(self, query: Query, candidates: Candidates[Arrays]) -> Scores | None:
         settings, named = self.settings, self.categories.named(query.text) if query.text else None
-        meanings = None if named is None else self._category_cosines(named.embedding, candidates)
         if query.content is None:
-            if named is None or meanings is None:
+            if named is None:
                 return None
+            meanings = self._category_cosines(named.embedding, candidates)
             # Words that it does not know may ask for something else, as in "cat food scoop".
             return Scores(
                 meanings, None, lambda at: named.share**0.5 * settings.confidences.text(meanings[at])
             )
-        prior = None
-        if named is not None and meanings is not None and meanings.max() >= settings.least_text:
-            # The query chooses among the kinds of a name, as a drawn street lamp does among lamps.
-            each = [self._category_cosines(member, candidates) for member in named.members]
-            # A name counts in full with one more word, and hardly at all within a long description.
-            prior = settings.text_weight * min(2 * named.share, 1) ** 2 * np.max(each, axis=0)
         vectors = self.encode_query(query.content)
-        evidence = self.scorer.score(vectors, candidates, prior)
+        evidence = self.scorer.score(vectors, candidates, named and self._prior(named, candidates))
         length = float(vectors.category @ vectors.category) ** 0.5
         example = isinstance(query.content, Mapping)
 
@@ -144,9 +139,7 @@ class Fast(Method[Arrays], Embedder):
         return Scores(evidence.total, partial(self.scorer.views, vectors, candidates), confidences)
 
     def embed_models(self, data: Arrays, rows: Positions) -> Floats:
-        vectors = self.fields.summary.decode(data[self.fields.summary.name][rows, 0])
-        vectors[:, self.settings.network.embedding :] *= self.settings.instance_share
-        return vectors
+        return self._embed_summaries(data[self.fields.summary.name][rows, 0])
 
     def embed_query(self, query: Query) -> Floats | None:
         named = self.categories.named(query.text) if query.text else None
@@ -158,9 +151,7 @@ class Fast(Method[Arrays], Embedder):
 
     def embed_content(self, content: object, vectors: QueryVectors) -> Floats:
         if isinstance(content, Mapping):
-            name = self.fields.summary.name
-            own: Floats = self.embed_models({name: content[name][None]}, np.zeros(1, np.int64))[0]
-            return own
+            return self._embed_summaries(content[self.fields.summary.name][0])
         instance = unit_rows(vectors.shares @ vectors.instances)
         return np.concatenate([vectors.category, self.settings.instance_share * instance])
 
@@ -194,6 +185,18 @@ class Fast(Method[Arrays], Embedder):
         category = encoder.category(encodings, shares * encoder.pooling_weights(encodings))
         instances = encoder.instances(encodings)
         return QueryVectors(category, instances, shares, encodings[0].words, strokes.spreads, settings.air)
+
+    def _embed_summaries(self, codes: NDArray[np.uint8]) -> Floats:
+        vectors = self.fields.summary.decode(codes)
+        vectors[..., self.settings.network.embedding :] *= self.settings.instance_share
+        return vectors
+
+    def _prior(self, named: Named, candidates: Candidates[Arrays]) -> Floats | None:
+        """For a name beside a query. The query chooses among its kinds, as a street lamp among lamps."""
+        fits: Floats = np.array([self._category_cosines(kind, candidates) for kind in named.members]).max(0)
+        # A name counts in full with one more word, and hardly at all within a long description.
+        weight = self.settings.text_weight * min(2 * named.share, 1) ** 2
+        return weight * fits if fits.max() >= self.settings.least_text else None
 
     def _category_cosines(self, category: Floats, candidates: Candidates[Arrays]) -> Floats:
         return self.fields.summary.cosines(np.concatenate([category, 0 * category]), candidates)
