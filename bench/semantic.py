@@ -86,7 +86,9 @@ class SemanticBenchmark(Benchmark):
         print(f"with another class's name, that class first: {np.mean(rows, axis=0)[2]:.3f}")
 
     def kinds(self):
-        """Sketches with a broad name for their class, which should not disturb them."""
+        """Sketches with a broad name for their class, which should not disturb them, and with a
+        neighbouring class's name, which should overrule them.
+        """
         index = self.plain
         chosen = [
             (path, name)
@@ -99,6 +101,13 @@ class SemanticBenchmark(Benchmark):
                 index.search(path, len(index), text=name if worded else None) for path, name in chosen
             ]
             self.report(title, rankings, [path.parent.name for path, _ in chosen])
+        rng = np.random.default_rng(0)
+        others = [rng.choice(sorted(set(KINDS[name].split()) - {path.parent.name})) for path, name in chosen]
+        rankings = [
+            index.search(path, len(index), text=spelt(other))
+            for (path, _), other in zip(chosen, others, strict=True)
+        ]
+        self.report("another of that kind", rankings, others)
         # The benchmark's "floor lamps" are nearly all street lamps. These sketches were trained on.
         lamps = sorted(self.data.glob("sketches/other-classes/streetlight/*.png"))[-20:]
         for text in None, "lamp":

@@ -100,9 +100,11 @@ def blended_cosines(views, query, window):
 def fast_scores(query, matching, summaries, shapes, bags, proportions, shortlisted, prior):
     """For decoded signatures. Also gives the likenesses."""
     blend, pooled = query.blend, query.shares @ query.instances
-    scores = prior + summaries @ np.concatenate(
-        [query.category, blend.outline * pooled / np.linalg.norm(pooled)]
-    )
+    kinds, outlines = np.split(summaries, 2, axis=1)
+    products = kinds @ query.category
+    weight = blend.category + blend.contrast * (products.max() - products.mean()) ** 2
+    scores = weight * products + blend.outline * outlines @ pooled / np.linalg.norm(pooled)
+    scores += max(weight, 1) * prior
     listed = np.isin(np.arange(len(scores)), np.argsort(-scores)[:shortlisted])
     cosines = np.array([blended_cosines(shapes, view, matching.view_window) for view in query.instances])
     if len(query.quarters) > 1:
@@ -118,7 +120,6 @@ def fast_scores(query, matching, summaries, shapes, bags, proportions, shortlist
     if len(query.proportions):
         gaps = np.linalg.norm(proportions[:, -len(query.proportions) :] - query.proportions, axis=1)
         scores += listed * blend.proportions / (1 + matching.proportion_scale * gaps)
-    kinds = summaries[:, : len(query.category)]
     consensus = kinds[np.argsort(-scores)[: min(matching.neighbour_count, shortlisted)]].mean(axis=0)
     return scores + listed * blend.neighbours * (kinds @ consensus).clip(0), likeness
 

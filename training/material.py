@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 from sbsr.features.canvas import ink_of
 from sbsr.inputs.meshes import Geometry
 from sbsr.inputs.sketches import Sketch
+from sbsr.methods.fast.recipe import MACHINE_PART
 from sbsr.render.lines import Ink
 from training.shapes import FAMILIES
 
 Strokes = list[NDArray[np.uint8]]
 """Each is (n, 2), within 0 to 255."""
-MACHINE_PART = "machine part"
-"""One category for all of them, so that among parts only the shape counts."""
 SAME = {
     "bear": "bear_animal",
     "birthday_cake": "cake",

@@ -11,8 +11,8 @@ from torch.nn import functional
 
 from sbsr.features.network import compile_layers
 from sbsr.features.packing import unpack_weights
+from sbsr.methods.fast.recipe import MACHINE_PART
 from training.devices import mixed_precision
-from training.material import MACHINE_PART
 
 Layers = list[tuple[int, int, int]]
 LAYERS = [

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sbsr.inputs.meshes import Geometry, read_geometry
+from sbsr.methods.fast.recipe import MACHINE_PART
 from sbsr.render.surface import Surface, prepare
 from sbsr.shapes.solids import Solid
 from training import hand
 from training.clutter import assembly
-from training.material import MACHINE_PART, Material
+from training.material import Material
 from training.parts import part
 from training.shapes import FAMILIES, mechanical
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
 
 from sbsr.features.vectors import unit_rows
 from sbsr.inputs.air import Sketch3D
@@ -18,6 +19,7 @@ from sbsr.inputs.meshes import Geometry
 from sbsr.methods.fast import FastRecipe
 from sbsr.methods.fast.encoder import Floats
 from sbsr.methods.fast.mesh_views import MeshViews
+from sbsr.methods.fast.recipe import MACHINE_PART
 from sbsr.methods.fast.stroke_views import StrokeViews
 from sbsr.methods.semantic import pictures
 from sbsr.methods.semantic.bridge import MODALITIES, softmax
@@ -26,18 +28,16 @@ from sbsr.methods.semantic.recipe import SemanticRecipe
 from sbsr.render.lines import Ink
 from sbsr.render.upright import Y_UP, Z_UP
 from training import distortions
-from training.material import MACHINE_PART, Material, public_material, sketch_folders
+from training.material import Material, public_material, sketch_folders
 from training.shapes import FAMILIES
 
 RECIPE = SemanticRecipe(FastRecipe())
 SKETCHES, DOODLES = 40, 20
 """Of each category. Doodles are cruder, and are used only for one that has no sketches."""
-SHRINKAGE = 0.5
-"""Of the sketches' covariance towards its mean variance, since there are few for 768 dimensions."""
-NAME_SHARE = 0.2
-"""Of a category's name beside its sketches."""
-SHARPNESS = 1.4
-"""The length of a discriminant, at which `BridgeSettings.inverse_temperature` makes log-odds of it."""
+PENALTY = 0.1
+"""On the discriminants' squares, as there are few sketches for 768 dimensions. Cross-validation chose it."""
+SHARPNESS = 2.25
+"""Multiplies their log-odds. The penalty leaves them too unsure, and anchors blur them further."""
 SPELLINGS = {"car_sedan": "car", "tablelamp": "table lamp"}
 PARTS = ["bracket", "flange", "gear", "shaft", "enclosure", "mounting plate", "pipe elbow", "pulley"]
 """What the network's category of machine parts stands for."""
@@ -95,13 +95,13 @@ def embeddings(data: Path, work: Path, names: list[str], by_category: list[list[
 
 
 def discriminants(sketches: Floats, labels: NDArray[np.intp], named: Floats) -> tuple[Floats, Floats]:
-    """Each category's mean sketch, and its direction by linear discriminant analysis, as unit rows."""
-    members = np.arange(len(named))[:, None] == labels
-    means = members @ sketches / members.sum(axis=1, keepdims=True).clip(1)
-    covariance = np.cov((sketches - means[labels]).T)
-    covariance += SHRINKAGE * covariance.diagonal().mean() * np.eye(len(covariance))
-    directions = unit_rows(np.linalg.solve(covariance, (means + NAME_SHARE * named).T).T)
-    return unit_rows(means), unit_rows(directions + NAME_SHARE * named)
+    """Each category's mean sketch, and its weights by logistic regression. One without any has its name."""
+    fitted = LogisticRegression(alpha=PENALTY, fit_intercept=False, class_weight="balanced").fit(
+        sketches, labels
+    )
+    weights = named * np.linalg.norm(fitted.coef_, axis=1).mean()
+    weights[fitted.classes_] = fitted.coef_
+    return unit_rows((np.arange(len(named))[:, None] == labels) @ sketches), weights
 
 
 def bridge(data: Path, work: Path, held_out: bool = False) -> dict[str, np.ndarray]:
@@ -128,7 +128,7 @@ def bridge(data: Path, work: Path, held_out: bool = False) -> dict[str, np.ndarr
     arrays = {
         "bridge_words": words,
         "bridge_axes": np.array([*centres.values(), realism]),
-        "bridge_looks": SHARPNESS * looks,
+        "bridge_looks": SHARPNESS / RECIPE.bridge.inverse_temperature * looks,
         "bridge_anchors": anchors,
     }
     listed = np.frombuffer("\n".join(names).encode(), np.uint8)

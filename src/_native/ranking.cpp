@@ -141,6 +141,14 @@ float alike_in_proportion(const Query& query, const uint8_t* end, float scale) {
     return 1 / (1 + scale * std::sqrt(squares));
 }
 
+// How far the largest value is above the mean.
+float lead_of(const float* values, size_t count) {
+    double sum = 0;  // whose rounding is too fine for the order of the models to show
+    float top = -INFINITY;
+    for (size_t i = 0; i < count; i++) sum += values[i], top = std::max(top, values[i]);
+    return count ? top - float(sum / count) : 0;
+}
+
 // A summary that holds only the mean category of the best `count`.
 std::vector<float> consensus_of(const Column& summaries, const std::vector<Place>& places, const std::vector<float>& scores,
                                 size_t count) {
@@ -209,7 +217,14 @@ void score_models(const Kernels& kernels, const Column& summaries, const Column&
     const float outline = weights.at("outline"), scanned = std::max(outline, lookahead), cut = scanned > 0 ? 1 - outline / scanned : 0;
     float* keys = likeness;  // which is free until the second round
     scan(kernels, summaries, places, count, summary_of(query, instances.length, scanned).data(), cut, scores, keys, categories);
-    for (size_t i = 0; prior && i < count; i++) scores[i] += prior[i], keys[i] += prior[i];
+    const float length = std::sqrt(std::inner_product(query.category, query.category + instances.length, query.category, 0.f));
+    const float lead = length * lead_of(categories, count);
+    const float category = weights.at("category") + weights.at("contrast") * lead * lead;
+    // The scan has counted the category once. A prior grows with it, so that words can still overrule it.
+    for (size_t i = 0; i < count; i++) {
+        const float more = (category - 1) * length * categories[i] + (prior ? std::max(category, 1.f) * prior[i] : 0);
+        scores[i] += more, keys[i] += more;
+    }
     for (size_t i = 0; preferred && i < count; i++) keys[i] += preferred[i] ? PREFERENCE : 0;
 
     std::vector<int64_t> shortlist;

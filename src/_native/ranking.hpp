@@ -50,7 +50,8 @@ void viewpoints(const Kernels& kernels, const Column& instances, const Column& p
                 const double* cameras, int ups, int directions, const Place* places, size_t count, const float* queries,
                 const int32_t* quarters, int turns, double* vectors);
 
-// `fast`'s scores, on top of any prior ones, for places in rising order. Any `preferred` places are shortlisted first.
+// `fast`'s scores, on top of any prior ones, for places in rising order. The prior is scaled by the category's weight,
+// if that is above 1. Any `preferred` places are shortlisted first.
 // The pooled instance embedding has the weight `lookahead` in choosing the shortlist, if that is above its own.
 // `likeness` is the cosine with the closest views, or 0 off the shortlist.
 // `categories` is the product of each category embedding with the direction of the query's.

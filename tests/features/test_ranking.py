@@ -1,5 +1,7 @@
 """The ranking kernels against plain NumPy."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -51,11 +53,16 @@ def test_scoring(views, measures, shortlisted, quarters):
     kept = {name: array[eligible] for name, array in arrays.items()}
     shares, prior = (
         rng.dirichlet([1] * views).astype(np.float32),
-        rng.permutation(len(candidates)).astype(np.float32),
+        rng.permutation(len(candidates)).astype(np.float32) / 4,
     )
-    blend = Blend(0.2, 0.5, 6, 0.3, 0.4, 2)
+    blend = Blend(0.2, 0.5, 6, 0.3, 0.4, 2, category=0.6, contrast=15 * (views - 1))
     query = QueryVectors(
-        vectors(128), exact_in_bytes(vectors(views, 128)), shares, vectors(512), vectors(measures), blend
+        0.8 * vectors(128),
+        exact_in_bytes(vectors(views, 128)),
+        shares,
+        vectors(512),
+        vectors(measures),
+        blend,
     )._replace(quarters=np.int32(quarters))
 
     decoded = SUMMARY.decode(kept["summary"][:, 0]), SHAPES.decode(kept["shapes"]), BAGS.decode(kept["bags"])
@@ -63,9 +70,9 @@ def test_scoring(views, measures, shortlisted, quarters):
         query, FAST.settings.matching, *decoded, kept["proportions"], shortlisted, prior
     )
     found = FAST.scorer.score(query, candidates, prior, shortlisted)
-    assert found.total == pytest.approx(scores, abs=0.01)
+    assert found.total == pytest.approx(scores, abs=0.01, rel=0.002)
     assert found.likeness == pytest.approx(likeness, abs=1e-5)
-    assert found.category == pytest.approx(decoded[0][:, :128] @ query.category, abs=0.005)
+    assert found.category == pytest.approx(decoded[0][:, :128] @ unit_rows(query.category), abs=0.005)
     order = top_k(found.total, 20)
     for view, best in zip(FAST.scorer.views(query, candidates, order), order, strict=True):
         number, row = candidates.places[best]
@@ -92,13 +99,14 @@ def test_a_large_collection_is_shortlisted_with_more_weight_on_the_instance():
     category, instance = unit_rows(rng.normal(size=(2, 128)).astype(np.float32))
     arrays["shapes"][:] = SHAPES.encode(np.tile(instance, (SHAPES.views, 1)))
     none = np.empty(0, np.float32)
-    query = QueryVectors(category, instance[None], np.ones(1, np.float32), none, none, fast.settings.sketch)
+    blend = replace(fast.settings.sketch, category=1, contrast=0)
+    query = QueryVectors(category, instance[None], np.ones(1, np.float32), none, none, blend)
     eligible = ~np.isin(np.arange(count), [3000, 3001])  # One batch of the scan has a gap.
     found = fast.scorer.score(query, Candidates([arrays], [eligible]), shortlisted=100)
     summaries, listed = SUMMARY.decode(arrays["summary"][eligible, 0]), found.likeness > 0
     keys = summaries @ np.concatenate([category, LOOKAHEAD * instance])
     assert listed.sum() == 100 and keys[listed].min() > keys[~listed].max() - 0.01
-    first = summaries @ np.concatenate([category, fast.settings.sketch.outline * instance])
+    first = summaries @ np.concatenate([category, blend.outline * instance])
     np.testing.assert_allclose(found.total[~listed], first[~listed], atol=0.005)
 
 

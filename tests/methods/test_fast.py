@@ -74,6 +74,27 @@ def test_a_part_is_found_at_every_turn_of_its_drawing(tmp_path):
         assert np.mean([hit.id == str(n) for n, (hit,) in enumerate(hits)]) > 0.8
 
 
+def test_only_among_parts_is_a_plainly_upright_drawing_tried_at_every_turn():
+    fast, rng = Fast.shipped(), np.random.default_rng(0)
+
+    def turns(makers):
+        solids = [make(rng) for make in makers]
+        signatures = [fast.signature(Geometry(s.vertices, s.faces.astype(np.int32))) for s in solids]
+        return fast.encode_query(CHAIR, Candidates([fast.pack(signatures)], [np.ones(len(solids), bool)]))
+
+    parts = [mechanical.FAMILIES[name] for name in ("bracket", "flange", "enclosure", "plate")]
+    among_parts, among_furniture = turns(parts), turns([parts[0], FAMILIES["chair"], FAMILIES["table"]])
+    assert among_furniture.quarters.tolist() == [0]
+    assert sorted(among_parts.quarters) == [0, 1, 2, 3] and (among_parts.shares == 1 / 4).all()
+
+
+def test_a_name_overrules_a_drawing_that_is_plainly_of_another_kind(tmp_path):
+    index = Index.create(tmp_path)
+    index.add({str(n): mesh(family) for n, family in enumerate(FAMILIES)})
+    for name in "chair", "table":
+        assert list(FAMILIES)[int(index.search(CHAIR, text=name)[0].id)] == name
+
+
 def test_a_broad_name_leaves_the_choice_among_its_kinds_to_the_drawing(tmp_path):
     rng, index = np.random.default_rng(0), Index.create(tmp_path)
     kinds = ["tablelamp", "streetlight", "chair"]

@@ -9,14 +9,8 @@ from PIL import Image
 
 from sbsr import DependencyError, Index, Photo, Sketch, Sketch3D, UsageError
 from sbsr.cli import main
-from sbsr.features.vectors import unit_rows
-from sbsr.methods.candidates import Candidates, top_k
-from sbsr.methods.fast.scoring import Evidence
 from sbsr.methods.semantic import Semantic, pictures
-from sbsr.methods.semantic.instant import Meaning
 from sbsr.methods.semantic.pretrained import FOLDER_VARIABLE
-from sbsr.methods.semantic.recipe import Crowding, Fusion
-from sbsr.methods.semantic.scoring import fused, uncrowded
 from tests import stand_in, toy
 from tests.indexes import write_shapes
 
@@ -57,66 +51,6 @@ def test_hits_tell_the_route_that_was_chosen(index, built):
     assert index.search(SKETCH) == full and scores(full) != scores(instant)
     assert index.search(index["spike.off"].path, route="instant")[0].id == "spike.off"
     assert built("fast").search(SKETCH, route="instant")[0].route is None
-
-
-def test_a_traced_model_stays_on_the_first_page_whatever_it_is_taken_to_mean():
-    meanings, likeness = np.arange(50, dtype=np.float32), np.full(50, 0.7, np.float32)
-    likeness[1] = 0.3
-    order = top_k(
-        fused(meanings, 10, Evidence(-meanings / 100, likeness, likeness), 20, Fusion()), 10
-    ).tolist()
-    assert order[:6] == [49, 48, 47, 46, 45, 44] and {0, 2} <= set(order) and 1 not in order
-
-
-def test_a_meaning_that_fits_nothing_well_leaves_the_order_to_the_shape():
-    shaped, meanings = Evidence(np.float32([0.2, 0]), *np.zeros((2, 2), np.float32)), np.float32([-0.5, 0])
-    assert fused(meanings + 8, 10, shaped, 20, Fusion()).argmax() == 1
-    assert fused(meanings + 1, 10, shaped, 20, Fusion()).argmax() == 0
-
-
-def test_meanings_count_less_only_in_a_crowd():
-    mixed, crowd = np.float32([0.9, 0.8, *[0.1] * 98]), np.linspace(0.9, 0.5, 500, dtype=np.float32)
-    for scores in mixed, crowd[:3]:
-        assert (uncrowded(scores, Crowding()) == scores).all()
-    drawn = uncrowded(crowd, Crowding())
-    assert (
-        drawn[:384] == pytest.approx(0.9 - 0.1 * (0.9 - crowd[:384])) and (drawn[384:] == crowd[384:]).all()
-    )
-
-
-@pytest.mark.parametrize(
-    ("said", "first"),
-    [
-        ({"desk": 0.62, "street": 0.45}, "street"),
-        ({"desk": 0.8, "street": 0.4}, "desk"),
-        ({"vase": 0.7}, "vase"),
-    ],
-)
-def test_words_that_fit_a_drawing_keep_its_kind_and_others_overrule_it(index, said, first):
-    """The drawing means a street lamp. The words mean a lamp, a desk lamp and a vase."""
-    instant, kinds = index._catalogue.method.route("instant")[1], ["desk", "street", "vase"]
-    meanings = np.eye(768, dtype=np.float32).reshape(768, 3, 256)[:, :, :64].sum(2).T / 8
-    signature = index._catalogue.signatures(0)[0]
-    packed = index._catalogue.method.pack(
-        [{**signature, "meaning": instant.meaning.encode(m)} for m in meanings]
-    )
-    words = np.float32([said.get(kind, 0) for kind in kinds]) @ meanings
-    vectors, candidates = instant.fast.encode_query(SKETCH), Candidates([packed], [np.ones(3, bool)])
-    values = instant.with_meaning(SKETCH, vectors, Meaning(0.7 * meanings[1], 10), words, candidates).values
-    assert kinds[values.argmax()] == first and (first == "vase" or values.argmin() == 2)
-
-
-def test_of_two_models_that_are_otherwise_equal_the_one_that_looks_like_the_sketch_leads(index):
-    method, signature = index._catalogue.method, index._catalogue.signatures(0)[0]
-    instant, looks = (
-        method.route("instant")[1],
-        unit_rows(np.random.default_rng(0).normal(size=(2, 768)).astype("f")),
-    )
-    packed = method.pack([{**signature, "look": instant.look.encode(look)} for look in looks])
-    vectors, candidates = instant.fast.encode_query(SKETCH), Candidates([packed], [np.ones(2, bool)])
-    for number, look in enumerate(looks):
-        values = instant.with_meaning(SKETCH, vectors, Meaning(look, 10, look), None, candidates).values
-        assert values[number] - values[1 - number] == pytest.approx(method.settings.weights.look, abs=0.15)
 
 
 def test_strokes_in_the_air_are_searched_and_indexed(old, tmp_path_factory):

@@ -8,9 +8,10 @@ pytest.importorskip("cv2")
 pytest.importorskip("manifold3d")
 
 from sbsr.inputs.meshes import Geometry
+from sbsr.methods.fast.recipe import MACHINE_PART
 from sbsr.render.surface import prepare
 from training import distortions, hand, wireframes
-from training.material import MACHINE_PART, public_material
+from training.material import public_material
 from training.models import UNKNOWN
 from training.parts import part
 from training.stream import PAIRS, ROWS, Stream

@@ -88,7 +88,21 @@ BEFORE_FORMAT_3: dict[str, dict[str, Any]] = {
         "weights": {"look": 0.0},
         "bridge": {"anchor_share": 0.0, "listed_share": 0.5},
         "crowding": {"models": 384, "mixed": 0.3, "uniform": 0.55, "least": 1.0, "prior": 10},
-        "agreement": 0.22,
+    },
+}
+_FAST_3 = {
+    "network": {"certainty_power": 2.0},
+    "turns": {"recognised": 0.0, "part_cosine": 0.5, "parts": 1.0},
+    **{query: {"category": 1.0, "contrast": 0.0} for query in ("sketch", "air", "example")},
+}
+BEFORE_FORMAT_4: dict[str, dict[str, Any]] = {
+    "fast": _FAST_3,
+    "semantic": {
+        "fast": _FAST_3,
+        "bridge": {"shape_inverse_temperature": 0.0},
+        "diffusion": {"shape_weight": 0.0},
+        "presence": {"categories": 1, "log_odds": 1.0},
+        "fitting": 0.75,
     },
 }
 
@@ -105,6 +119,8 @@ def migrate(
         recipe, assets = _from_format_1(method, recipe, assets)
     if version <= 2:
         recipe = _filled(recipe, BEFORE_FORMAT_3[method])
+    if version <= 3:
+        recipe = _filled(recipe, BEFORE_FORMAT_4[method])
     return recipe, assets
 
 

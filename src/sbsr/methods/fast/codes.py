@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from sbsr._native import kernels
 from sbsr.features.limits import check_ranges
-from sbsr.methods.candidates import Candidates
+from sbsr.methods.candidates import Candidates, Positions
 from sbsr.methods.stored import Arrays
 
 Floats = NDArray[np.float32]
@@ -55,8 +55,9 @@ class Field:
             self, lambda: kernels.Column(arrays, self.views, self.length, self.code.zero, self.code.gain)
         )
 
-    def cosines(self, query: Floats, candidates: Candidates[Arrays]) -> Floats:
-        """The product of a vector with each candidate's first view."""
-        products = np.empty(len(candidates), np.float32)
-        self.column(candidates).cosines(candidates.places, query, products)
+    def cosines(self, query: Floats, candidates: Candidates[Arrays], at: Positions | None = None) -> Floats:
+        """The product of a vector with the first view of each candidate, or of those at some positions."""
+        places = candidates.places if at is None else candidates.places[at]
+        products = np.empty(len(places), np.float32)
+        self.column(candidates).cosines(places, query, products)
         return products

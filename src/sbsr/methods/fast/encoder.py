@@ -97,12 +97,17 @@ class Encoder:
         odds: Floats = self._settings.upright_scale * outputs + self._settings.upright_bias
         return odds
 
+    def familiarity(self, encodings: list[Encoding]) -> Floats:
+        """Each drawing's cosine with the nearest prototype."""
+        cosines: Floats = np.vecdot(self._categories(encodings)[:, None], self.prototypes).max(axis=1)
+        return cosines
+
     def pooling_weights(self, encodings: list[Encoding]) -> Floats:
         """How plainly each drawing shows an upright thing of a known category, from 0 to 1."""
         upright = (1 + np.tanh(self.upright_odds(encodings) / 2)) / 2
         probabilities = np.empty((len(encodings), len(self.prototypes)), np.float32)
         self._classifier.classify(self._categories(encodings), probabilities)
-        weights: Floats = probabilities.max(axis=1) ** 2 * upright
+        weights: Floats = probabilities.max(axis=1) ** self._settings.certainty_power * upright
         return weights
 
     def category(self, encodings: list[Encoding], weights: Floats) -> Floats:

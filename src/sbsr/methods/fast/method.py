@@ -21,7 +21,7 @@ from sbsr.methods.contract import Description, Method, Query, Scores, Signature
 from sbsr.methods.extensions import Embedder
 from sbsr.methods.fast.cameras import CameraTable, shipped_cameras
 from sbsr.methods.fast.encoder import Encoder, Floats
-from sbsr.methods.fast.recipe import FastRecipe
+from sbsr.methods.fast.recipe import MACHINE_PART, FastRecipe
 from sbsr.methods.fast.scoring import QueryVectors, Scorer
 from sbsr.methods.fast.signature import Fields
 from sbsr.methods.fast.sketch_turns import encode_sketch
@@ -42,7 +42,7 @@ OWN_WEIGHTS = "own_weights"
 class Fast(Method[Arrays], Embedder):
     name = "fast"
     capabilities = frozenset({"sketch", "sketch3d", "example", "text", "embedding"})
-    revision = 2
+    revision = 3
     segment_rows = 4096  # About 25 MB.
 
     def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
@@ -128,7 +128,7 @@ class Fast(Method[Arrays], Embedder):
             return Scores(
                 meanings, None, lambda at: named.share**0.5 * settings.confidences.text(meanings[at])
             )
-        vectors = self.encode_query(query.content)
+        vectors = self.encode_query(query.content, candidates)
         evidence = self.scorer.score(vectors, candidates, named and self._prior(named, candidates))
         length = float(vectors.category @ vectors.category) ** 0.5
         example = isinstance(query.content, Mapping)
@@ -163,11 +163,12 @@ class Fast(Method[Arrays], Embedder):
     def category_of(self, signature: Signature) -> Floats:
         return self.fields.summary.decode(signature["summary"])[0, : self.settings.network.embedding]
 
-    def encode_query(self, content: Any) -> QueryVectors:
-        """For a 2D sketch, a 3D sketch or a signature."""
+    def encode_query(self, content: Any, candidates: Candidates[Arrays] | None = None) -> QueryVectors:
+        """For a 2D sketch, a 3D sketch or a signature, to search those candidates with."""
         encoder, fields, settings = self.encoder, self.fields, self.settings
         if isinstance(content, Sketch):
-            return encode_sketch(content, encoder, settings)
+            any_turn = candidates is not None and self._are_parts(candidates)
+            return encode_sketch(content, encoder, settings, any_turn)
         if isinstance(content, Mapping):
             views = list(settings.example_views)
             return QueryVectors(
@@ -190,6 +191,17 @@ class Fast(Method[Arrays], Embedder):
         vectors = self.fields.summary.decode(codes)
         vectors[..., self.settings.network.embedding :] *= self.settings.instance_share
         return vectors
+
+    def _are_parts(self, candidates: Candidates[Arrays]) -> bool:
+        def are_parts() -> bool:
+            names, turns = self.category_names, self.settings.turns
+            if MACHINE_PART not in names:
+                return False
+            prototype = unit_rows(self.encoder.prototypes[names.index(MACHINE_PART)])
+            parts = self._category_cosines(prototype, candidates) >= turns.part_cosine
+            return bool(parts.mean() > turns.parts)
+
+        return candidates.cached((self, MACHINE_PART), are_parts)
 
     def _prior(self, named: Named, candidates: Candidates[Arrays]) -> Floats | None:
         """For a name beside a query. The query chooses among its kinds, as a street lamp among lamps."""

@@ -10,6 +10,9 @@ from sbsr.methods.confidence import JUST_CLOSE, Calibration, Floats, surest
 from sbsr.methods.fast.codes import Code
 from sbsr.render.lines import CREASE_DEGREES
 
+MACHINE_PART = "machine part"
+"""One category for all of them, so that among parts only the shape counts."""
+
 
 @dataclass(frozen=True)
 class NetworkSettings:
@@ -23,12 +26,16 @@ class NetworkSettings:
     own_share: float = 0.25
     """Of a category embedding; the rest is the mean of its prototypes. Its own part is all that an unknown
     category has."""
+    certainty_power: float = 1.0
+    """In pooling, a view counts by this power of its likeliest category's probability. A higher one lets a
+    few confidently misread views decide."""
     upright_scale: float = 3.0
     upright_bias: float = 2.0
     """With the scale, these give the log-odds of being upright, as in training's loss."""
 
     def __post_init__(self) -> None:
-        check_ranges(self, embedding=1024, inverse_temperature=80.0, own_share=1.0)  # exp(89) overflows.
+        # exp(89) overflows.
+        check_ranges(self, embedding=1024, inverse_temperature=80.0, own_share=1.0, certainty_power=4.0)
 
 
 @dataclass(frozen=True)
@@ -66,15 +73,22 @@ class Matching:
 
 @dataclass(frozen=True)
 class Turns:
-    """Which quarter turns of a sketch are searched with. All are log-odds."""
+    """Which quarter turns of a sketch are searched with. The first four are log-odds."""
 
     sure: float = 1.5
     """A sketch that looks this upright is taken as it is, which saves three passes of the network or more.
     Three in four of people's sketches do, and one in fourteen of those when turned."""
-    as_drawn: float = 1.75
+    as_drawn: float = 2.25
     """The prior: most sketches are the right way up."""
+    recognised: float = 8.0
+    """For each unit of a turn's cosine with its nearest prototype. Things are known best when upright."""
     hopeless: float = 5.0
     """A turn that trails by this much is left out: its odds are then under 1 in 100."""
+    part_cosine: float = 0.5
+    """From this cosine with the prototype of machine parts, a model is taken for one."""
+    parts: float = 0.65
+    """Above this share of parts among the candidates, nothing has an up and every turn counts alike. Printer
+    parts reach 0.85, and a kit of walls, crates and furniture 0.4."""
 
     def __post_init__(self) -> None:
         check_ranges(self, hopeless=80.0)
@@ -98,7 +112,7 @@ class Scans:
 
 @dataclass(frozen=True)
 class Blend:
-    """The weight of each piece of evidence, beside 1 for the category. The kernel reads these by name."""
+    """The weight of each piece of evidence. The kernel reads these by name."""
 
     outline: float
     """The instance embedding pooled over all views."""
@@ -112,6 +126,11 @@ class Blend:
     """Query expansion: being of one category with the best matches."""
     proportions: float
     """Rotation-invariant proportions, which a flat drawing does not have."""
+    category: float = 1.0
+    """The category embedding, where it is much the same for all candidates, as in a folder of cameras."""
+    contrast: float = 0.0
+    """What that gains with the square of the best candidate's lead over the mean. A sketch that is plainly of
+    a kind then finds that kind before things that only share an outline with it."""
 
 
 @dataclass(frozen=True)
@@ -165,7 +184,16 @@ class FastRecipe:
     example_views: tuple[int, ...] = (4, 0, 1, 6, 9, 12)
     """Of an example model: two sides and four raised views, all under its likeliest up."""
     # `python -m bench.tune` searches for these weights.
-    sketch: Blend = Blend(outline=0.1, shape=0.15, exact=6.0, words=0.3, neighbours=0.2, proportions=0.0)
+    sketch: Blend = Blend(
+        outline=0.1,
+        shape=0.15,
+        exact=6.0,
+        words=0.3,
+        neighbours=0.2,
+        proportions=0.0,
+        category=0.6,
+        contrast=6.0,
+    )
     air: Blend = Blend(outline=0.3, shape=2.0, exact=2.6, words=0.0, neighbours=0.3, proportions=0.5)
     example: Blend = Blend(outline=1.0, shape=1.0, exact=2.0, words=0.1, neighbours=0.2, proportions=2.0)
     text_weight: float = 1.5

@@ -13,16 +13,18 @@ from sbsr.methods.fast.recipe import FastRecipe, Turns
 from sbsr.methods.fast.scoring import QueryVectors
 
 ONE_VIEW, NO_PROPORTIONS = np.ones(1, np.float32), np.empty(0, np.float32)
+EVERY_TURN = np.full(4, 1 / 4, np.float32)
 
 
-def encode_sketch(sketch: Sketch, encoder: Encoder, recipe: FastRecipe) -> QueryVectors:
+def encode_sketch(sketch: Sketch, encoder: Encoder, recipe: FastRecipe, any_turn: bool) -> QueryVectors:
+    """With `any_turn`, all four are matched alike, and their odds only weigh the category."""
     category, instances, drawn = encoder.encode(sketch.pixels)
-    if encoder.is_upright(drawn, recipe.turns.sure):
+    if not any_turn and encoder.is_upright(drawn, recipe.turns.sure):
         return QueryVectors(category, instances, ONE_VIEW, drawn.words, NO_PROPORTIONS, recipe.sketch)
     responses = encoder.responses(ink_of(sketch.pixels))
     turned = [quarter_turned(responses, quarters) for quarters in range(4)]
     encodings = [drawn, *map(encoder.embed, turned[1:])]
-    kept = _likely(_log_odds(encodings, encoder, recipe.turns), recipe.turns)
+    kept = [0, 1, 2, 3] if any_turn else _likely(_log_odds(encodings, encoder, recipe.turns), recipe.turns)
     for quarters in filter(None, kept):  # These too are averaged with their mirror images.
         outputs = encodings[quarters].outputs
         outputs[:] = (outputs + encoder.embed(mirrored(turned[quarters])).outputs) / 2
@@ -32,7 +34,7 @@ def encode_sketch(sketch: Sketch, encoder: Encoder, recipe: FastRecipe) -> Query
     return QueryVectors(
         encoder.category(encodings, shares),
         encoder.instances(encodings),
-        shares / shares.sum(),
+        EVERY_TURN if any_turn else shares / shares.sum(),
         encodings[0].words,
         NO_PROPORTIONS,
         recipe.sketch,
@@ -42,7 +44,7 @@ def encode_sketch(sketch: Sketch, encoder: Encoder, recipe: FastRecipe) -> Query
 
 def _log_odds(encodings: list[Encoding], encoder: Encoder, settings: Turns) -> Floats:
     """That each of the four turns is the upright one."""
-    odds = encoder.upright_odds(encodings)
+    odds = encoder.upright_odds(encodings) + settings.recognised * encoder.familiarity(encodings)
     odds[0] += settings.as_drawn
     return odds
 

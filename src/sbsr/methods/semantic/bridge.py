@@ -6,6 +6,8 @@ with a list of everyday objects: the mean of its nearest words is added to it.
 Large products avoid `@`: it would wake the BLAS threads, whose spinning then halves the speed of torch's.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from sbsr.features.vectors import unit_rows
@@ -23,6 +25,14 @@ def softmax(odds: Floats) -> Floats:
     return probabilities
 
 
+class Reading(NamedTuple):
+    """What a query is taken to show."""
+
+    meaning: Floats
+    kinds: Floats | None = None
+    """How much of each category's anchor is in the meaning, if it was made from those."""
+
+
 class Bridge:
     """An embedding is a unit row from the image-text model, and a category is one from the small network."""
 
@@ -38,7 +48,7 @@ class Bridge:
         self._means = dict(zip(MODALITIES, means, strict=True))
         # For each of the network's prototypes: how its drawings look, and what they mean.
         self._discriminants = rows("bridge_looks", len(prototypes))
-        self._anchors = rows("bridge_anchors", len(prototypes))
+        self.anchors = rows("bridge_anchors", len(prototypes))
 
     def look(self, embeddings: Floats, modality: str) -> Floats:
         """One mean-centred unit vector for some pictures. Those that are most like some word count most."""
@@ -46,10 +56,12 @@ class Bridge:
         best = np.vecdot(rows[:, None], self._words).max(axis=1)
         return unit_rows(softmax(self._settings.pooling_inverse_temperature * best) @ rows)
 
-    def of_model(self, pooled: Floats) -> Floats:
+    def of_model(self, pooled: Floats, category: Floats) -> Floats:
         """The unit vector that an index keeps, from the look of a model's views."""
         settings = self._settings
-        words, anchors = unit_rows(self._nearest_words(pooled)), self._nearest(self._anchors, pooled)
+        odds = settings.inverse_temperature * np.vecdot(self.anchors, pooled)
+        kinds = softmax(odds + settings.shape_inverse_temperature * (self._prototypes @ category))
+        words, anchors = unit_rows(self._nearest_words(pooled)), np.einsum("c,ck", kinds, self.anchors)
         return unit_rows(pooled + settings.word_share * words + settings.anchor_share * anchors)
 
     def look_of_strokes(self, embeddings: Floats) -> Floats:
@@ -57,11 +69,10 @@ class Bridge:
         bare, skinned = np.split(embeddings, 2)
         return unit_rows(self.look(bare, "air") + self.look(skinned, "skins"))
 
-    def of_category(self, category: Floats) -> Floats:
+    def of_category(self, category: Floats) -> Reading:
         """The instant route."""
-        odds = self._settings.instant_inverse_temperature * (self._prototypes @ category)
-        meaning: Floats = softmax(odds) @ self._anchors
-        return meaning
+        kinds = softmax(self._settings.instant_inverse_temperature * (self._prototypes @ category))
+        return Reading(kinds @ self.anchors, kinds)
 
     def of_photo(self, embedding: Floats) -> Floats:
         own = unit_rows(embedding - (self._means["views"] + self._means["sketches"]) / 2)
@@ -75,26 +86,24 @@ class Bridge:
         place = self._places.get(text.lower())
         return None if place is None else self._words[place]
 
+    def narrowness(self, meaning: Floats) -> float:
+        """1 for the name of one category, and about 0.3 for a word as broad as "animal"."""
+        return float(np.vecdot(self.anchors, unit_rows(meaning)).max()) ** 2
+
     def is_photo(self, embedding: Floats) -> bool:
         """Whether it is closer to captions of photos than to captions of drawings."""
         return bool(embedding @ self._realism > 0)
 
-    def of_drawn(self, own: Floats, category: Floats) -> Floats:
+    def of_drawn(self, own: Floats, category: Floats) -> Reading:
         """From a sketch's look. It is shorter when it is in doubt."""
         settings = self._settings
         odds = settings.category_inverse_temperature * (self._prototypes @ category)
-        probabilities = softmax(odds + settings.inverse_temperature * np.vecdot(self._discriminants, own))
-        meaning: Floats = (
-            (1 - settings.listed_share) * np.einsum("c,ck", probabilities, self._anchors)
-            + settings.listed_share * self._nearest_words(own)
-            + settings.own_share * own
-        )
-        return meaning
+        odds += settings.inverse_temperature * np.vecdot(self._discriminants, own)
+        kinds = (1 - settings.listed_share) * softmax(odds)
+        rest = settings.listed_share * self._nearest_words(own) + settings.own_share * own
+        return Reading(np.einsum("c,ck", kinds, self.anchors) + rest, kinds)
 
     def _nearest_words(self, vector: Floats) -> Floats:
-        return self._nearest(self._words, vector)
-
-    def _nearest(self, rows: Floats, vector: Floats) -> Floats:
-        probabilities = softmax(self._settings.inverse_temperature * np.vecdot(rows, vector))
-        mean: Floats = np.einsum("w,wk", probabilities, rows)
+        probabilities = softmax(self._settings.inverse_temperature * np.vecdot(self._words, vector))
+        mean: Floats = np.einsum("w,wk", probabilities, self._words)
         return mean

@@ -17,9 +17,9 @@ from sbsr.methods.fast import Fast
 from sbsr.methods.fast.codes import Field
 from sbsr.methods.fast.encoder import Floats
 from sbsr.methods.fast.scoring import QueryVectors
-from sbsr.methods.semantic.bridge import Bridge
+from sbsr.methods.semantic.bridge import Bridge, Reading
 from sbsr.methods.semantic.recipe import SemanticRecipe
-from sbsr.methods.semantic.scoring import diffused, fused, uncrowded
+from sbsr.methods.semantic.scoring import diffused, fused, towards_present, uncrowded
 from sbsr.methods.stored import Arrays, checking, parse_recipe
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 class Meaning(NamedTuple):
     """Of a query."""
 
-    vector: Floats
+    reading: Reading
     weight: float
     look: Floats | None = None
     """The image-text model's own embedding of a 2D sketch."""
@@ -65,7 +65,7 @@ class Instant(Method[Arrays], Embedder):
             return (
                 self.fast.search(query, candidates) if listed is None else self.by_meaning(listed, candidates)
             )
-        said, vectors = self._of_text(query.text), self.fast.encode_query(query.content)
+        said, vectors = self._of_text(query.text), self.fast.encode_query(query.content, candidates)
         return self.with_meaning(
             query.content, vectors, self.meaning_of(query.content, vectors), said, candidates
         )
@@ -79,9 +79,8 @@ class Instant(Method[Arrays], Embedder):
         if query.content is None:
             return None if said is None else self.joined(said, None, None)
         vectors = self.fast.encode_query(query.content)
-        return self.joined(
-            self.meaning_of(query.content, vectors).vector if said is None else said, query.content, vectors
-        )
+        meaning = self.meaning_of(query.content, vectors).reading.meaning if said is None else said
+        return self.joined(meaning, query.content, vectors)
 
     def up_direction(self, signature: Signature) -> tuple[float, float, float]:
         return self.fast.up_direction(signature)
@@ -96,7 +95,7 @@ class Instant(Method[Arrays], Embedder):
         """An example's own meaning if it has one, or else that of the query's category."""
         weights = self.settings.weights
         if isinstance(content, Mapping) and self.meaning.name in content:
-            return Meaning(self.meaning.decode(content[self.meaning.name][0]), weights.example)
+            return Meaning(Reading(self.meaning.decode(content[self.meaning.name][0])), weights.example)
         return Meaning(self.bridge.of_category(vectors.category), weights.instant)
 
     def by_meaning(self, meaning: Floats, candidates: Candidates[Arrays]) -> Scores:
@@ -114,19 +113,21 @@ class Instant(Method[Arrays], Embedder):
         diffuse: bool = False,
     ) -> Scores:
         """`fast`'s score and the weighted cosine with the query's meaning, within what any words allow."""
-        scorer, settings, (meaning, weight, look) = self.fast.scorer, self.settings, meant
+        scorer, settings, (reading, weight, look) = self.fast.scorer, self.settings, meant
 
         def reranked(cosines: Floats) -> Floats:
             if diffuse:
-                cosines = diffused(cosines, candidates, self.meaning, settings.diffusion)
+                cosines = diffused(
+                    cosines, candidates, self.meaning, self.fast.fields.summary, settings.diffusion
+                )
             return uncrowded(cosines, settings.crowding)
 
-        weighted = self.meaning.cosines(weight * meaning, candidates)
-        meanings, misfit = reranked(weighted), None
+        likely = towards_present(reading, self.bridge.anchors, candidates, self.meaning, settings.presence)
+        meanings, misfit = reranked(self.meaning.cosines(weight * likely, candidates)), None
         spoken = None if said is None else self.meaning.cosines(said, candidates)
-        if spoken is not None and spoken.max() >= settings.least_text:
+        if said is not None and spoken is not None and spoken.max() >= settings.least_text:
             fits = reranked(spoken)
-            shortfalls = fits.max() - settings.agreement - fits
+            shortfalls = settings.fitting * self.bridge.narrowness(said) * fits.max() - fits
             if shortfalls[meanings.argmax()] > 0:
                 return self._overruled(vectors, fits, spoken, candidates)
             misfit = -2 * settings.weights.text * shortfalls.clip(0)
@@ -138,13 +139,14 @@ class Instant(Method[Arrays], Embedder):
         else:
             evidence = scorer.score(vectors, candidates, meanings if misfit is None else meanings + misfit)
             scores = evidence.total
-        length = float(meaning @ meaning) ** 0.5
+        length = float(reading.meaning @ reading.meaning) ** 0.5
         example = isinstance(content, Mapping)
 
         def confidences(at: Positions) -> Floats:
             if spoken is not None and misfit is not None:
                 return settings.confidences.text(spoken[at])
-            cosines = weighted[at] / (weight * length)
+            # Without the prior, by which any library would seem to hold what was drawn.
+            cosines = self.meaning.cosines(reading.meaning / length, candidates, at)
             return settings.confidences.of_hits(example, length, cosines, evidence.likeness[at])
 
         return Scores(scores, partial(scorer.views, vectors, candidates), confidences)
@@ -164,5 +166,5 @@ class Instant(Method[Arrays], Embedder):
         """The meaning of a listed word, or else of a category that the small network knows."""
         listed = self.bridge.of_listed(text) if text else None
         if text and listed is None and (named := self.fast.categories.named(text)):
-            return self.bridge.of_category(named.embedding)
+            return self.bridge.of_category(named.embedding).meaning
         return listed

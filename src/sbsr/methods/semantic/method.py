@@ -41,7 +41,7 @@ class Semantic(Method[Arrays], Embedder, Routed, PhotoDetector, Downloading):
 
     name = "semantic"
     capabilities = Instant.capabilities | {"photo"}
-    revision = 2
+    revision = 3
     segment_rows = Fast.segment_rows
 
     def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
@@ -63,7 +63,9 @@ class Semantic(Method[Arrays], Embedder, Routed, PhotoDetector, Downloading):
     def extending(cls, fast: Fast, model: Pretrained, bridge: Arrays) -> Self:
         """With another bridge, such as one that `python -m training.semantic` writes."""
         widened = {name: a.astype(np.float32) if a.dtype == np.float16 else a for name, a in bridge.items()}
-        return cls(asdict(SemanticRecipe(fast.settings, model)), {**fast.assets, **widened})
+        # The meanings tell the kind better, so the network's category gains nothing from its contrast.
+        settings = replace(fast.settings, sketch=replace(fast.settings.sketch, category=1.0, contrast=0.0))
+        return cls(asdict(SemanticRecipe(settings, model)), {**fast.assets, **widened})
 
     def renewed(self) -> Self:
         """It still loads the image-text model from the same place."""
@@ -89,14 +91,15 @@ class Semantic(Method[Arrays], Embedder, Routed, PhotoDetector, Downloading):
 
         views = self.fast.views_of(model)
         signature, thumbnail = self.fast.describe_views(views)
+        category = self.fast.category_of(signature)
         if isinstance(views, StrokeViews):
             look = self._look_of_strokes(views)
-            meaning = unit_rows(self._bridge.of_drawn(look, self.fast.category_of(signature)))
+            meaning = unit_rows(self._bridge.of_drawn(look, category).meaning)
         else:
             likeliest, runner_up, *_ = dict.fromkeys(signature["poses"][:, 0].tolist())
             shown = pictures.of_mesh(views, likeliest, runner_up, self.settings.picture_side)
             look = self._bridge.look(self._model.images(shown), "views")
-            meaning = self._bridge.of_model(look)
+            meaning = self._bridge.of_model(look, category)
         vectors = {"meaning": meaning, "look": look}
         return Description(
             {**signature, **{f.name: f.encode(vectors[f.name]) for f in self._fields}}, thumbnail
@@ -106,7 +109,7 @@ class Semantic(Method[Arrays], Embedder, Routed, PhotoDetector, Downloading):
         content, instant = query.content, self._instant
         if content is None or isinstance(content, Photo):
             return instant.by_meaning(self._of_photo_or_text(content, query.text), candidates)
-        vectors, drawn = self.fast.encode_query(content), not isinstance(content, Mapping)
+        vectors, drawn = self.fast.encode_query(content, candidates), not isinstance(content, Mapping)
         said = self._of_text(query.text) if query.text else None
         return instant.with_meaning(
             content, vectors, self._meaning_of(content, vectors), said, candidates, drawn
@@ -120,8 +123,9 @@ class Semantic(Method[Arrays], Embedder, Routed, PhotoDetector, Downloading):
         if content is None or isinstance(content, Photo):
             return self._instant.joined(self._of_photo_or_text(content, query.text), None, None)
         vectors = self.fast.encode_query(content)
-        meaning = self._of_text(query.text) if query.text else self._meaning_of(content, vectors).vector
-        return self._instant.joined(meaning, content, vectors)
+        if query.text:
+            return self._instant.joined(self._of_text(query.text), content, vectors)
+        return self._instant.joined(self._meaning_of(content, vectors).reading.meaning, content, vectors)
 
     def _meaning_of(self, content: Sketch | Sketch3D | Signature, vectors: QueryVectors) -> Meaning:
         if isinstance(content, Mapping):

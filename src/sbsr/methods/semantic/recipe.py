@@ -45,6 +45,8 @@ class BridgeSettings:
     """Of a model's nearest words, added to its own embedding, which must still tell unlisted things apart."""
     anchor_share: float = 0.5
     """Likewise of the categories that it resembles, which is where a drawing of one of them looks for it."""
+    shape_inverse_temperature: float = 5.0
+    """For the small network's view of a model's category, which only settles near ties."""
     listed_share: float = 0.2
     """Of a drawing's nearest words. The rest is its likely categories, which are learnt from drawings."""
     own_share: float = 0.2
@@ -62,9 +64,26 @@ class Diffusion:
     steps: int = 4
     alpha: float = 0.75
     """The share of a score that comes from the neighbours. After four steps, a third has yet to settle."""
+    shape_weight: float = 0.25
+    """Of `fast`'s pooled instance embedding in choosing the neighbours, beside 1 for the meaning. A model
+    whose meaning was misread still has the shape of its like."""
 
     def __post_init__(self) -> None:
         check_ranges(self, candidates=4096, neighbours=4096, steps=100, alpha=1.0)
+
+
+@dataclass(frozen=True)
+class Presence:
+    """A prior for a drawing's category: people look for what their library holds."""
+
+    categories: int = 8
+    """The likeliest ones, among which it moves probability. Each costs one scan of the library, once."""
+    log_odds: float = 12.0
+    """For each unit of the best model's cosine with the category's anchor, which is about 0.8 for a kind
+    that is there and 0.4 for one that is not."""
+
+    def __post_init__(self) -> None:
+        check_ranges(self, categories=64, log_odds=40.0)
 
 
 @dataclass(frozen=True)
@@ -121,15 +140,16 @@ class SemanticRecipe:
     weights: Weights = Weights()
     bridge: BridgeSettings = BridgeSettings()
     diffusion: Diffusion = Diffusion()
+    presence: Presence = Presence()
     crowding: Crowding = Crowding()
     fusion: Fusion = Fusion()
     fast_share: float = 0.4
     """Of `fast`'s vector beside the meaning in `Index.embeddings`: squared, it is about 1 / the weights."""
     least_text: float = 0.35
     """Words beside a query are ignored if no model comes this close to them. Nonsense reaches about 0.15."""
-    agreement: float = 0.22
-    """A model fits the words if its cosine is within this of the best. Most members of a broad kind do, as
-    street lamps do for "lamp", and most neighbours of a narrow one do not, as horses do for "dog"."""
+    fitting: float = 0.75
+    """A model fits the name of one category if its cosine is this share of the best, which leaves out horses
+    for "dog". Broader words ask for less, so that street lamps fit "lamp" and sharks "animal"."""
     confidences: Confidences = Confidences(
         drawing=Calibration(0.72, 14.0),
         example=Calibration(0.84, 14.0),

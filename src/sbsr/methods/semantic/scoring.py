@@ -1,31 +1,58 @@
 """Scoring models by what they mean, and joining that with `fast`'s score."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sbsr.methods.candidates import Candidates, top_k
 from sbsr.methods.fast.codes import Field
 from sbsr.methods.fast.encoder import Floats
 from sbsr.methods.fast.scoring import Evidence
-from sbsr.methods.semantic.recipe import Crowding, Diffusion, Fusion
+from sbsr.methods.semantic.bridge import Reading, softmax
+from sbsr.methods.semantic.recipe import Crowding, Diffusion, Fusion, Presence
 from sbsr.methods.stored import Arrays
 
 
-def diffused(scores: Floats, candidates: Candidates[Arrays], field: Field, settings: Diffusion) -> Floats:
+def towards_present(
+    reading: Reading, anchors: Floats, candidates: Candidates[Arrays], field: Field, settings: Presence
+) -> Floats:
+    """The meaning, with weight moved among its likeliest categories to those that some candidate is of."""
+    if reading.kinds is None:
+        return reading.meaning
+
+    def presence(kind: int) -> float:
+        return candidates.cached((field, kind), lambda: float(field.cosines(anchors[kind], candidates).max()))
+
+    likeliest = top_k(reading.kinds, settings.categories)
+    before = reading.kinds[likeliest]
+    after = before * softmax(
+        settings.log_odds * np.array(list(map(presence, likeliest.tolist())), np.float32)
+    )
+    meaning: Floats = reading.meaning + (after * (before.sum() / after.sum()) - before) @ anchors[likeliest]
+    return meaning
+
+
+def diffused(
+    scores: Floats, candidates: Candidates[Arrays], meanings: Field, summaries: Field, settings: Diffusion
+) -> Floats:
     """Diffusion re-ranking: the best models average their scores with their mutual nearest neighbours.
 
     A model that is hard to recognise then rises with its like. None of them falls below the other models.
     """
     chosen = top_k(scores, settings.candidates)
-    rows = [
-        candidates.segments[number][field.name][row] for number, row in candidates.places[chosen].tolist()
-    ]
-    # Whole numbers, whose products are exact, so that equal models stay equal.
-    codes = np.concatenate(rows) - np.float32(field.code.zero)
-    likeness = np.vecdot(codes[:, None], codes).astype(np.float64)  # Not `@`: see bridge.py.
+    places = candidates.places[chosen].tolist()
+
+    def products(field: Field, start: int = 0) -> NDArray[np.float64]:
+        """Of whole numbers, which are exact, so that equal models stay equal. Not `@`: see bridge.py."""
+        rows = [candidates.segments[number][field.name][row, :, start:] for number, row in places]
+        codes = np.concatenate(rows) - np.float32(field.code.zero)
+        whole: NDArray[np.float64] = np.vecdot(codes[:, None], codes).astype(np.float64)
+        return whole / field.code.gain**2
+
+    likeness = products(meanings) + settings.shape_weight * products(summaries, summaries.length // 2)
     place = max(len(chosen) - settings.neighbours - 1, 0)
     near = likeness >= np.partition(likeness, place, axis=1)[:, place, None]
     # Cubed affinities, as is usual for diffusion, let the closest neighbours count most.
-    links = np.power(likeness.clip(1), 3, out=np.eye(len(chosen)), where=near & near.T)
+    links = np.power(likeness.clip(1e-5), 3, out=np.eye(len(chosen)), where=near & near.T)
     links /= links.sum(axis=1, keepdims=True)
     own = shared = scores[chosen].astype(np.float64)
     for _ in range(settings.steps):
