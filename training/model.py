@@ -15,21 +15,11 @@ from sbsr.methods.fast.recipe import MACHINE_PART
 from training.devices import mixed_precision
 
 Layers = list[tuple[int, int, int]]
-LAYERS = [
-    (32, 4, 2),
-    (64, 3, 2),
-    (64, 3, 1),
-    (160, 3, 2),
-    (160, 3, 1),
-    (160, 3, 1),
-    (384, 3, 2),
-    (384, 3, 1),
-    (1024, 1, 1),
-]
-"""Channels, size and stride: 88 million multiply-adds."""
+LAYERS = [(32, 4, 2), (64, 3, 2), (64, 3, 1), (128, 3, 2), (128, 3, 1), (256, 3, 2), (256, 3, 1), (768, 1, 1)]
+"""Channels, size and stride: 47 million multiply-adds."""
 OUTPUTS = 288
 """128 for the kind of thing, 128 for its exact shape, one for being upright, and padding."""
-PART_LENGTH = 0.85
+PART_LENGTH = 0.75
 """Of the prototype of machine parts. At 1 it claims a sixth of the benchmark's models, such as plain houses.
 At 0.5 parts fall into arbitrary categories, which hides the very part that was drawn."""
 
