@@ -102,7 +102,7 @@ def fast_scores(query, matching, summaries, shapes, bags, proportions, shortlist
     blend, pooled = query.blend, query.shares @ query.instances
     kinds, outlines = np.split(summaries, 2, axis=1)
     products = kinds @ query.category
-    weight = blend.category + blend.contrast * (products.max() - products.mean()) ** 2
+    weight = blend.category + blend.contrast * (products.max() - products.mean()) ** 4
     scores = weight * products + blend.outline * outlines @ pooled / np.linalg.norm(pooled)
     scores += max(weight, 1) * prior
     listed = np.isin(np.arange(len(scores)), np.argsort(-scores)[:shortlisted])

@@ -219,7 +219,7 @@ void score_models(const Kernels& kernels, const Column& summaries, const Column&
     scan(kernels, summaries, places, count, summary_of(query, instances.length, scanned).data(), cut, scores, keys, categories);
     const float length = std::sqrt(std::inner_product(query.category, query.category + instances.length, query.category, 0.f));
     const float lead = length * lead_of(categories, count);
-    const float category = weights.at("category") + weights.at("contrast") * lead * lead;
+    const float category = weights.at("category") + weights.at("contrast") * std::pow(lead, 4.f);
     // The scan has counted the category once. A prior grows with it, so that words can still overrule it.
     for (size_t i = 0; i < count; i++) {
         const float more = (category - 1) * length * categories[i] + (prior ? std::max(category, 1.f) * prior[i] : 0);

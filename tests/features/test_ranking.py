@@ -55,7 +55,7 @@ def test_scoring(views, measures, shortlisted, quarters):
         rng.dirichlet([1] * views).astype(np.float32),
         rng.permutation(len(candidates)).astype(np.float32) / 4,
     )
-    blend = Blend(0.2, 0.5, 6, 0.3, 0.4, 2, category=0.6, contrast=15 * (views - 1))
+    blend = Blend(0.2, 0.5, 6, 0.3, 0.4, 2, category=0.6, contrast=800 * (views - 1))
     query = QueryVectors(
         0.8 * vectors(128),
         exact_in_bytes(vectors(views, 128)),

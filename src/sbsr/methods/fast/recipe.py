@@ -88,7 +88,7 @@ class Turns:
     """From this cosine with the prototype of machine parts, a model is taken for one."""
     parts: float = 0.65
     """Above this share of parts among the candidates, nothing has an up and every turn counts alike. Printer
-    parts reach 0.85, and a kit of walls, crates and furniture 0.4."""
+    parts reach 0.8, and a kit of walls, crates and furniture under a half."""
 
     def __post_init__(self) -> None:
         check_ranges(self, hopeless=80.0)
@@ -129,8 +129,9 @@ class Blend:
     category: float = 1.0
     """The category embedding, where it is much the same for all candidates, as in a folder of cameras."""
     contrast: float = 0.0
-    """What that gains with the square of the best candidate's lead over the mean. A sketch that is plainly of
-    a kind then finds that kind before things that only share an outline with it."""
+    """What that gains with the fourth power of the best candidate's lead over the mean. A sketch that is
+    plainly of a kind then finds that kind before things that only share an outline with it. With a lower
+    power, a kind that the network does not know is found less often."""
 
 
 @dataclass(frozen=True)
@@ -192,7 +193,7 @@ class FastRecipe:
         neighbours=0.2,
         proportions=0.0,
         category=0.6,
-        contrast=6.0,
+        contrast=10.0,
     )
     air: Blend = Blend(outline=0.3, shape=2.0, exact=2.6, words=0.0, neighbours=0.3, proportions=0.5)
     example: Blend = Blend(outline=1.0, shape=1.0, exact=2.0, words=0.1, neighbours=0.2, proportions=2.0)

@@ -14,11 +14,11 @@ from sbsr.methods.fast.stroke_views import StrokeViews
 
 Y_ODDS = 0.5
 """Most 3D sketches have y up."""
-UPRIGHT, RECOGNISED = 0.78, 1.25
+UPRIGHT, RECOGNISED = 1.18, 0.41
 """For the network's log-odds that the drawings are upright, and for its confidence in their category."""
-COMPACT = 5.09
+COMPACT = 4.64
 """For the log of the bounding box's volume, which grows when the sketch is turned about the wrong axis."""
-STANDING = 2.87
+STANDING = 3.17
 """For the width of what touches the ground, as a share of the whole width."""
 GROUND = 0.06
 """Points this near the bottom touch it. Like each length here, it is a share of the longest side."""
