@@ -54,15 +54,15 @@ def _across(ink: Ink, angle: float) -> NDArray[np.float32]:
 
 
 def unfinished(ink: Ink, rng: Generator) -> Ink:
-    """From 40 to 85% of the ink: one side of it, a few regions, or scattered stretches."""
+    """From 35 to 85% of the ink: one side of it, a few regions, or scattered stretches."""
     if len(ink) < 100:
         return ink
-    if rng.random() < 0.45:
+    if rng.random() < 0.55:
         order = _across(ink, rng.uniform(0, 2 * np.pi))
     else:
         order = _field(ink, _noise(rng.choice([2, 3, 4, 7, 12]), rng))[:, 0]
     sample = np.sort(order[::8])
-    return _keep(ink, order < sample[int(rng.uniform(0.4, 0.85) * len(sample))])
+    return _keep(ink, order < sample[int(rng.uniform(0.35, 0.85) * len(sample))])
 
 
 def plainer(ink: Ink, rng: Generator) -> Ink:

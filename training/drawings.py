@@ -18,6 +18,8 @@ Generator = np.random.Generator
 Cameras = NDArray[np.float64]
 IN_THE_AIR = 0.12
 """The share of a model's drawings that are wireframes."""
+UNFINISHED = 0.4
+"""The share of people's sketches that are cut short. The pad searches after every stroke."""
 LEAST_INK = 20
 """Points. With fewer, a view is of a line or a dot."""
 
@@ -85,7 +87,7 @@ def sketch(material: Material, rng: Generator) -> tuple[int, Ink]:
             material.sketches if rng.random() < 0.3 else {label: material.sketches[label]}, rng
         )
         label, ink = label if second == label else UNKNOWN, distortions.spliced(ink, other, rng)
-    return label, _varied(ink, 0.28, rng)
+    return label, _varied(ink, UNFINISHED, rng)
 
 
 def doodle(material: Material, rng: Generator) -> tuple[int, Ink]:

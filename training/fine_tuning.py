@@ -30,9 +30,6 @@ FINE_TUNING = Schedule(steps=300, batch=192, reuse=2)
 RATE = 3e-4
 HOLDING = 4.0
 """The weight of keeping the outputs as they were, beside 1 for the user's labels."""
-RETURN = 0.5
-"""The weights end this far back towards their start. Holding outputs is not enough, as the only sketches by
-people that it sees are the user's. This undoes half of the forgetting, and keeps most of what is learnt."""
 
 
 def own_material(folder: Path, start: Fast) -> Material:
@@ -84,9 +81,9 @@ def fine_tuned(start: Fast, material: Material, schedule: Schedule) -> dict[str,
         optimiser.step()
         optimiser.zero_grad()
         rates.step()
-    with torch.no_grad():
-        for weight, start_weight in zip(model.parameters(), before.parameters(), strict=True):
-            weight.lerp_(start_weight, RETURN)
+    # Holding outputs is not enough, as the only sketches by people that it sees are the user's. This undoes
+    # half of the forgetting, and keeps most of what is learnt.
+    model.average_with(before)
     unchanged = np.zeros(2 * LENGTH), np.eye(2 * LENGTH)[LENGTH:]
     return {**start.assets, **model.cpu().export(*unchanged, material.names)}
 

@@ -87,6 +87,18 @@ class Model(nn.Module):
         self.head.weight[:] = functional.normalize(self.head.weight)  # Its norm has no gain to keep.
         self.train()
 
+    @torch.no_grad()
+    def average_with(self, start: Model) -> None:
+        """Moves each weight halfway back to where its training began."""
+        for weight, first in zip(self.parameters(), start.parameters(), strict=True):
+            weight.lerp_(first, 0.5)
+
+    @torch.no_grad()
+    def normalise(self) -> None:
+        """Makes each filter and proxy a unit vector, which changes nothing in training mode."""
+        for rows in self.proxies, self.head.weight, *(block.weight for block in self.blocks):
+            rows[:] = functional.normalize(rows)
+
     def forward(self, roots: Tensor) -> Tensor:
         with mixed_precision(roots.device):
             pooled = self.blocks(roots).mean((2, 3))

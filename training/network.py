@@ -1,5 +1,6 @@
 """Trains the teacher and then the network, resuming each from its checkpoint."""
 
+import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.optim.swa_utils import update_bn
 
 from sbsr.methods.stored import Arrays
 from training.augmentation import augmented
@@ -24,8 +26,8 @@ WARM_UP = 100
 RATE, CONTINUING_RATE, DECAY = 4e-3, 1.5e-3, 0.2
 """Trained weights get a lower rate, so that a short run does not first undo what they know."""
 REPORTS = 20
-NORM_BATCH = 1200
-"""Drawings from which the statistics of exported weights are estimated again."""
+NORM_BATCH, NORM_BATCHES = 1200, 8
+"""Drawings from which the norms' statistics are estimated again."""
 WORTH_COMPILING = 500
 """Steps. Compiling takes about a minute."""
 TEACHER_SEEDS = 10**9
@@ -104,7 +106,8 @@ def train(
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
     fresh = schedule.batch / (schedule.reuse * ROWS)  # Records for each step.
-    source = records(Stream(material), int(first * fresh), device)
+    seed = zlib.crc32(start["prototypes"].tobytes()) if start else 0  # Not the drawings that made `start`.
+    source = records(Stream(material), seed + int(first * fresh), device)
     replay = Replay(source, int(steps * fresh) + 1, len(material.names), teacher)
     running = torch.zeros(len(NAMES), device=device)
     forward = torch.compile(model.train()) if steps >= WORTH_COMPILING else model.train()
@@ -112,7 +115,7 @@ def train(
         while replay.seen < min(step - first + WARM_UP, steps) * fresh:
             replay.refresh()
         if start and step == 0:
-            model.restore_norms(augmented(sample(replay, replace(schedule, batch=NORM_BATCH))).roots)
+            model.restore_norms(_norm_batch(replay, schedule))
         batch = augmented(sample(replay, schedule))
         each = losses(forward(batch.roots), model.proxies, batch)
         learner.descend(each.sum(), pace(step, steps))
@@ -122,8 +125,27 @@ def train(
             _save([step + 1, *(part.state_dict() for part in parts)], checkpoint)
     while replay.seen < min(steps * fresh, 200):  # A run that was already done has none to project with.
         replay.refresh()
+    if start:
+        _average(model, start, [_norm_batch(replay, schedule) for _ in range(NORM_BATCHES)])
     projection = instance_projection(model, replay)
     return model.cpu().export(*projection, material.names)
+
+
+def _norm_batch(replay: Replay, schedule: Schedule) -> Tensor:
+    return augmented(sample(replay, replace(schedule, batch=NORM_BATCH))).roots
+
+
+@torch.no_grad()
+def _average(model: Model, start: Arrays, batches: list[Tensor]) -> None:
+    """A short run ends with noise of its own, so the mean of its first and last weights beats either."""
+    known = len(start["prototypes"])
+    begun = Model.from_exported(start, len(model.proxies)).to(model.proxies.device)
+    begun.restore_norms(batches[0])
+    begun.proxies[known:] = model.proxies[known:]
+    for each in begun, model:
+        each.normalise()
+    model.average_with(begun)
+    update_bn(batches, model)
 
 
 def _save(state: object, checkpoint: Path) -> None:

@@ -70,29 +70,17 @@ cdef class Prototypes:
         require(self.rows.shape[0] == self.columns.shape[1] > 0 and self.rows.shape[1] == self.columns.shape[0] > 0)
 
     @cython.cdivision(True)
-    cdef void c_classify(self, const float* embedding, float* probabilities) noexcept nogil:
+    cdef void c_classify(self, const float* embedding, const float* prior, float* probabilities) noexcept nogil:
         cdef Py_ssize_t i, count = self.rows.shape[0]
         cdef float total = 0
         for i in range(count):
             probabilities[i] = 0
         add_rows(embedding, self.columns, probabilities)
         for i in range(count):
-            probabilities[i] = expf(self.inverse_temperature * probabilities[i])
+            probabilities[i] = expf(self.inverse_temperature * probabilities[i] + (prior[i] if prior else 0))
             total += probabilities[i]
         for i in range(count):
             probabilities[i] /= total
-
-    cdef int c_attract(self, float* embedding) except -1 nogil:
-        cdef Py_ssize_t i
-        cdef vector[float] weights
-        weights.resize(self.rows.shape[0])
-        self.c_classify(embedding, weights.data())
-        for i in range(self.rows.shape[0]):
-            weights[i] *= 1 - self.own_share
-        for i in range(self.rows.shape[1]):
-            embedding[i] *= self.own_share
-        add_rows(weights.data(), self.rows, embedding)
-        return 0
 
     def classify(self, const float[:, ::1] embeddings, float[:, ::1] probabilities):
         """probabilities = softmax(inverse_temperature * embeddings @ columns)"""
@@ -100,12 +88,25 @@ cdef class Prototypes:
         require(embeddings.shape[0] == probabilities.shape[0] and embeddings.shape[1] == self.rows.shape[1])
         require(probabilities.shape[1] == self.rows.shape[0])
         for i in range(embeddings.shape[0]):
-            self.c_classify(&embeddings[i, 0], &probabilities[i, 0])
+            self.c_classify(&embeddings[i, 0], NULL, &probabilities[i, 0])
 
-    def attract(self, float[::1] embedding):
-        """embedding = own_share * embedding + (1 - own_share) * its probabilities @ rows"""
-        require(embedding.shape[0] == self.rows.shape[1])
-        self.c_attract(&embedding[0])
+    def attract(self, float[::1] embedding, const float[::1] prior):
+        """embedding = own_share * embedding + (1 - own_share) * its probabilities @ rows
+
+        Any `prior` is added to the log-odds.
+        """
+        cdef Py_ssize_t i
+        cdef const float* odds = NULL
+        cdef vector[float] weights = vector[float](self.rows.shape[0])
+        require(embedding.shape[0] == self.rows.shape[1] and (prior is None or prior.shape[0] == self.rows.shape[0]))
+        if prior is not None:
+            odds = &prior[0]
+        self.c_classify(&embedding[0], odds, weights.data())
+        for i in range(self.rows.shape[0]):
+            weights[i] *= 1 - self.own_share
+        for i in range(self.rows.shape[1]):
+            embedding[i] *= self.own_share
+        add_rows(weights.data(), self.rows, &embedding[0])
 
 
 cdef class Encoder:
@@ -116,17 +117,14 @@ cdef class Encoder:
 
     cdef Bank bank
     cdef Layers network
-    cdef Prototypes prototypes
     cdef Quantiser quantiser
     cdef const float[::1] idf
-    cdef int outputs
+    cdef int embedding, outputs
 
-    def __cinit__(
-        self, Bank bank not None, Layers network not None, Prototypes prototypes not None, Quantiser quantiser, idf
-    ):
-        self.bank, self.network, self.prototypes, self.quantiser, self.idf = bank, network, prototypes, quantiser, idf
+    def __cinit__(self, Bank bank not None, Layers network not None, int embedding, Quantiser quantiser, idf):
+        self.bank, self.network, self.embedding, self.quantiser, self.idf = bank, network, embedding, quantiser, idf
         self.outputs = network.layers.back().channels
-        require(bank.filters == 4 and self.outputs >= 2 * prototypes.rows.shape[1])
+        require(bank.filters == 4 and 0 < embedding <= self.outputs // 2)
         require(not self.idf.shape[0] or (quantiser is not None and bank.length == quantiser.vocabulary.length))
 
     @cython.cdivision(True)
@@ -159,11 +157,11 @@ cdef class Encoder:
             self.c_embed(&responses[0, 0, 0], &outputs[0], &bag[0])
 
     def encode(self, const uint8_t[:, ::1] pixels, float[::1] vectors):
-        """A sketch's category embedding, instance embedding, bag and the network's outputs, end to end.
+        """A sketch's unit category and instance embeddings, its bag and the network's outputs, end to end.
 
         The outputs are averaged with those for the mirror image.
         """
-        cdef int k, count, length = self.prototypes.rows.shape[1], maps = 4 * MAP * MAP
+        cdef int k, count, length = self.embedding, maps = 4 * MAP * MAP
         cdef float[4] same = [1, 0, 0, 1]
         cdef float* responses
         cdef float* mirrored
@@ -183,4 +181,3 @@ cdef class Encoder:
                 outputs[k] = (outputs[k] + mirrored[k]) / 2
             scale_to_unit(outputs, length, &vectors[0])
             scale_to_unit(outputs + length, length, &vectors[length])
-            self.prototypes.c_attract(&vectors[0])

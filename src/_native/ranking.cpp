@@ -19,12 +19,14 @@ struct Rounded {
     std::vector<uint8_t> weights;
     float scale, offset = 0, step;
 
-    Rounded(const Column& codes, const float* query) : weights(codes.length) {
+    Rounded(const Column& codes, const float* query) : Rounded(codes, query, codes.length) {}
+
+    Rounded(const Column& codes, const float* query, int length) : weights(length) {
         float peak = 1e-9f;
-        for (int k = 0; k < codes.length; k++) peak = std::max(peak, std::fabs(query[k]));
+        for (int k = 0; k < length; k++) peak = std::max(peak, std::fabs(query[k]));
         scale = 127 / peak;
         step = 1 / (scale * codes.gain);
-        for (int k = 0; k < codes.length; k++) {
+        for (int k = 0; k < length; k++) {
             weights[k] = uint8_t(std::lrint(query[k] * scale));
             offset += codes.zero * int8_t(weights[k]);
         }
@@ -179,6 +181,25 @@ void cosines(const Kernels& kernels, const Column& codes, const Place* places, s
     cosines_at(kernels, codes, places, count, nullptr, query, products);
 }
 
+void survey(const Kernels& kernels, const Column& codes, const Place* places, size_t count, const float* queries, size_t asked,
+            int length, float* lengths, float* peaks) {
+    const int zero = int(codes.zero);
+    float products[BATCH];
+    std::fill_n(peaks, asked, -INFINITY);
+    in_batches(codes, places, count, nullptr, [&](const uint8_t** rows, size_t first, size_t size) {
+        for (size_t i = 0; i < size; i++) {
+            int squares = 0;
+            for (int k = 0; k < length; k++) squares += int16_t(rows[i][k] - zero) * int16_t(rows[i][k] - zero);
+            lengths[first + i] = std::sqrt(float(squares)) / codes.gain;
+        }
+        for (size_t q = 0; q < asked; q++) {
+            const Rounded rounded(codes, queries + q * length, length);
+            kernels.dots(rows, size, length, rounded.weights.data(), products, nullptr);
+            peaks[q] = std::max(peaks[q], (*std::max_element(products, products + size) - rounded.offset) * rounded.step);
+        }
+    });
+}
+
 void choose(const float* scores, size_t count, size_t k, int64_t* positions) {
     auto kept = best(scores, count, k);
     std::sort(kept.begin(), kept.end());
@@ -218,10 +239,10 @@ void score_models(const Kernels& kernels, const Column& summaries, const Column&
     float* keys = likeness;  // which is free until the second round
     scan(kernels, summaries, places, count, summary_of(query, instances.length, scanned).data(), cut, scores, keys, categories);
     const float length = std::sqrt(std::inner_product(query.category, query.category + instances.length, query.category, 0.f));
-    const float lead = length * lead_of(categories, count);
-    const float category = weights.at("category") + weights.at("contrast") * std::pow(lead, 4.f);
+    const float contrast = weights.at("contrast"), lead = contrast ? length * lead_of(categories, count) : 0;
+    const float category = weights.at("category") + contrast * std::pow(lead, 4.f);
     // The scan has counted the category once. A prior grows with it, so that words can still overrule it.
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; (prior || category != 1) && i < count; i++) {
         const float more = (category - 1) * length * categories[i] + (prior ? std::max(category, 1.f) * prior[i] : 0);
         scores[i] += more, keys[i] += more;
     }

@@ -40,6 +40,11 @@ struct Query {
 void cosines(const Kernels& kernels, const Column& codes, const Place* places, size_t count, const float* query,
              float* products);
 
+// Of the first `length` numbers at each place: lengths[i] = their norm, and peaks[q] = their largest product with a row
+// of queries (asked, length), rounded to 8 bits.
+void survey(const Kernels& kernels, const Column& codes, const Place* places, size_t count, const float* queries, size_t asked,
+            int length, float* lengths, float* peaks);
+
 // The positions of the k <= count highest scores, best first. Of equals the earliest leads, and NaN is last.
 void choose(const float* scores, size_t count, size_t k, int64_t* positions);
 

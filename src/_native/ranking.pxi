@@ -24,6 +24,9 @@ cdef extern from "ranking.hpp" namespace "sbsr" nogil:
         bint either
 
     void c_cosines "sbsr::cosines"(const Kernels&, const CColumn&, const Place*, size_t, const float*, float*) except +
+    void c_survey "sbsr::survey"(
+        const Kernels&, const CColumn&, const Place*, size_t, const float*, size_t, int, float*, float*
+    ) except +
     void c_viewpoints "sbsr::viewpoints"(
         const Kernels&, const CColumn&, const CColumn&, const CColumn&, const double*, int, int, const Place*, size_t,
         const float*, const int32_t*, int, double*
@@ -115,6 +118,15 @@ cdef class Column:
         require(places.shape[1] == 2 and products.shape[0] == places.shape[0])
         with nogil:
             c_cosines(kernels[0], self.column, <Place*>&places[0, 0], places.shape[0], &query[0], &products[0])
+
+    def survey(self, const int32_t[:, ::1] places, const float[:, ::1] queries, float[::1] lengths, float[::1] peaks):
+        require(0 < queries.shape[1] <= self.column.length and queries.shape[1] % 64 == 0 and places.shape[1] == 2)
+        require(lengths.shape[0] == places.shape[0] and peaks.shape[0] == queries.shape[0])
+        with nogil:
+            c_survey(
+                kernels[0], self.column, <Place*>&places[0, 0], places.shape[0], &queries[0, 0], queries.shape[0],
+                queries.shape[1], &lengths[0], &peaks[0],
+            )
 
 
 def viewpoints(

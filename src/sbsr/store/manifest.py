@@ -14,7 +14,7 @@ from sbsr.store import migration
 from sbsr.store.arrays import FileRef, checksum, damaged, parsing
 from sbsr.store.disks import sync_file, sync_folder
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 MANIFEST = "manifest"
 SHADOW = "manifest.shadow"
 """The manifest of a rebuild that is under way. It becomes the manifest when the rebuild ends."""

@@ -105,6 +105,20 @@ BEFORE_FORMAT_4: dict[str, dict[str, Any]] = {
         "fitting": 0.75,
     },
 }
+_FAST_4 = {
+    "turns": {"upright": 1.0, "among_parts": 0.0},
+    # Every library is familiar, so the last blend is never used.
+    "familiarity": {
+        "known_length": 0.0,
+        "library": {"low": 0.0, "high": 1.0},
+        "sketch": {"low": 0.0, "high": 1.0},
+        "prior": 0.0,
+    },
+    "unfamiliar": dict.fromkeys(
+        ("outline", "shape", "exact", "words", "neighbours", "proportions", "category", "contrast"), 0.0
+    ),
+}
+BEFORE_FORMAT_5: dict[str, dict[str, Any]] = {"fast": _FAST_4, "semantic": {"fast": _FAST_4}}
 
 
 def migrate(
@@ -121,6 +135,8 @@ def migrate(
         recipe = _filled(recipe, BEFORE_FORMAT_3[method])
     if version <= 3:
         recipe = _filled(recipe, BEFORE_FORMAT_4[method])
+    if version <= 4:
+        recipe = _filled(recipe, BEFORE_FORMAT_5[method])
     return recipe, assets
 
 

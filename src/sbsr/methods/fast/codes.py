@@ -48,6 +48,12 @@ class Field:
     def decode(self, codes: NDArray[np.uint8]) -> Floats:
         return (codes - np.float32(self.code.zero)) / np.float32(self.code.gain)
 
+    def padded(self, start: Floats) -> Floats:
+        """A query that concerns only the first numbers of a view."""
+        vector = np.zeros(self.length, np.float32)
+        vector[: len(start)] = start
+        return vector
+
     def column(self, candidates: Candidates[Arrays]) -> kernels.Column:
         """The field in all the candidates' segments, for the kernels."""
         arrays = (segment[self.name] for segment in candidates.segments)

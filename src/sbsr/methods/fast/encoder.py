@@ -50,10 +50,10 @@ class Encoder:
             array(assets, "words", np.float32, 2 * recipe.words, recipe.gabor.length)
             quantiser, idf = Vocabulary(assets).kernel, array(assets, "idf", np.float32, recipe.words)
         bank = Descriptor(recipe.gabor).kernel
-        self._kernel = kernels.Encoder(bank, network.kernel, self._classifier, quantiser, idf)
+        self._kernel = kernels.Encoder(bank, network.kernel, self._length, quantiser, idf)
 
     def encode(self, pixels: NDArray[np.uint8]) -> tuple[Floats, Floats, Encoding]:
-        """A sketch's category embedding, a row with its instance embedding, and what they come from.
+        """A sketch's unit category embedding, a row with its instance embedding, and what they come from.
 
         It is averaged with its mirror image, so that both find the same. A model's views then need not be.
         """
@@ -111,14 +111,20 @@ class Encoder:
         return weights
 
     def category(self, encodings: list[Encoding], weights: Floats) -> Floats:
-        """One embedding for all the drawings of a thing, drawn towards the prototypes that it resembles.
+        """One embedding for all the drawings of a thing."""
+        return self.attracted(self.pooled(encodings, weights))
+
+    def pooled(self, encodings: list[Encoding], weights: Floats) -> Floats:
+        return unit_rows(weights @ self._categories(encodings)).astype(np.float32)
+
+    def attracted(self, category: Floats, prior: Floats | None = None) -> Floats:
+        """A unit embedding, drawn towards the prototypes that it resembles and that any log-odds favour.
 
         It is shorter when those are many or none, so a doubtful category leaves the ranking to the instance.
         """
-        rows = self._categories(encodings)
-        pooled = unit_rows(weights @ rows).astype(np.float32)
-        self._classifier.attract(pooled)
-        return pooled
+        moved = category.copy()
+        self._classifier.attract(moved, prior)
+        return moved
 
     def _categories(self, encodings: list[Encoding]) -> Floats:
         return unit_rows(np.array([each.outputs[: self._length] for each in encodings]))

@@ -20,6 +20,7 @@ from sbsr.methods.candidates import Candidates, Positions
 from sbsr.methods.contract import Description, Method, Query, Scores, Signature
 from sbsr.methods.extensions import Embedder
 from sbsr.methods.fast.cameras import CameraTable, shipped_cameras
+from sbsr.methods.fast.census import Census, take_census
 from sbsr.methods.fast.encoder import Encoder, Floats
 from sbsr.methods.fast.recipe import MACHINE_PART, FastRecipe
 from sbsr.methods.fast.scoring import QueryVectors, Scorer
@@ -42,7 +43,7 @@ OWN_WEIGHTS = "own_weights"
 class Fast(Method[Arrays], Embedder):
     name = "fast"
     capabilities = frozenset({"sketch", "sketch3d", "example", "text", "embedding"})
-    revision = 3
+    revision = 4
     segment_rows = 4096  # About 25 MB.
 
     def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:
@@ -134,7 +135,8 @@ class Fast(Method[Arrays], Embedder):
         example = isinstance(query.content, Mapping)
 
         def confidences(at: Positions) -> Floats:
-            return settings.confidences.of_hits(example, length, evidence.category[at], evidence.likeness[at])
+            cosines = self._category_cosines(vectors.category / max(length, 1e-10), candidates, at)
+            return settings.confidences.of_hits(example, length, cosines, evidence.likeness[at])
 
         return Scores(evidence.total, partial(self.scorer.views, vectors, candidates), confidences)
 
@@ -143,7 +145,7 @@ class Fast(Method[Arrays], Embedder):
 
     def embed_query(self, query: Query) -> Floats | None:
         named = self.categories.named(query.text) if query.text else None
-        text = None if named is None else np.pad(named.embedding, (0, self.settings.network.embedding))
+        text = None if named is None else self.fields.summary.padded(named.embedding)
         if query.content is None:
             return text
         vector = self.embed_content(query.content, self.encode_query(query.content))
@@ -167,8 +169,8 @@ class Fast(Method[Arrays], Embedder):
         """For a 2D sketch, a 3D sketch or a signature, to search those candidates with."""
         encoder, fields, settings = self.encoder, self.fields, self.settings
         if isinstance(content, Sketch):
-            any_turn = candidates is not None and self._are_parts(candidates)
-            return encode_sketch(content, encoder, settings, any_turn)
+            census = Census() if candidates is None else self._census(candidates)
+            return encode_sketch(content, encoder, settings, census)
         if isinstance(content, Mapping):
             views = list(settings.example_views)
             return QueryVectors(
@@ -192,16 +194,13 @@ class Fast(Method[Arrays], Embedder):
         vectors[..., self.settings.network.embedding :] *= self.settings.instance_share
         return vectors
 
-    def _are_parts(self, candidates: Candidates[Arrays]) -> bool:
-        def are_parts() -> bool:
-            names, turns = self.category_names, self.settings.turns
-            if MACHINE_PART not in names:
-                return False
-            prototype = unit_rows(self.encoder.prototypes[names.index(MACHINE_PART)])
-            parts = self._category_cosines(prototype, candidates) >= turns.part_cosine
-            return bool(parts.mean() > turns.parts)
+    def _census(self, candidates: Candidates[Arrays]) -> Census:
+        def census() -> Census:
+            names = self.category_names
+            part = names.index(MACHINE_PART) if MACHINE_PART in names else None
+            return take_census(candidates, self.fields.summary, self.encoder.prototypes, part, self.settings)
 
-        return candidates.cached((self, MACHINE_PART), are_parts)
+        return candidates.cached((self, Census), census)
 
     def _prior(self, named: Named, candidates: Candidates[Arrays]) -> Floats | None:
         """For a name beside a query. The query chooses among its kinds, as a street lamp among lamps."""
@@ -210,8 +209,10 @@ class Fast(Method[Arrays], Embedder):
         weight = self.settings.text_weight * min(2 * named.share, 1) ** 2
         return weight * fits if fits.max() >= self.settings.least_text else None
 
-    def _category_cosines(self, category: Floats, candidates: Candidates[Arrays]) -> Floats:
-        return self.fields.summary.cosines(np.concatenate([category, 0 * category]), candidates)
+    def _category_cosines(
+        self, category: Floats, candidates: Candidates[Arrays], at: Positions | None = None
+    ) -> Floats:
+        return self.fields.summary.cosines(self.fields.summary.padded(category), candidates, at)
 
     @property
     def category_names(self) -> list[str]:

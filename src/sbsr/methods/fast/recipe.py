@@ -1,6 +1,6 @@
 """Every setting of `fast`, as one value that an index stores. docs/fast.md says how they work together."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
@@ -73,25 +73,65 @@ class Matching:
 
 @dataclass(frozen=True)
 class Turns:
-    """Which quarter turns of a sketch are searched with. The first four are log-odds."""
+    """Which quarter turns of a sketch are searched with. """
 
     sure: float = 1.5
-    """A sketch that looks this upright is taken as it is, which saves three passes of the network or more.
-    Three in four of people's sketches do, and one in fourteen of those when turned."""
-    as_drawn: float = 2.25
-    """The prior: most sketches are the right way up."""
-    recognised: float = 8.0
+    """With these log-odds of being upright a sketch is taken as it is, which saves three passes of the
+    network or more. Three in four of people's sketches have them, and one in fourteen of those when turned."""
+    as_drawn: float = 2.5
+    """The prior log-odds: most sketches are the right way up."""
+    upright: float = 0.5
+    """The weight of the network's own log-odds. It and the next are a logistic regression's."""
+    recognised: float = 15.0
     """For each unit of a turn's cosine with its nearest prototype. Things are known best when upright."""
     hopeless: float = 5.0
     """A turn that trails by this much is left out: its odds are then under 1 in 100."""
     part_cosine: float = 0.5
     """From this cosine with the prototype of machine parts, a model is taken for one."""
     parts: float = 0.65
-    """Above this share of parts among the candidates, nothing has an up and every turn counts alike. Printer
-    parts reach 0.8, and a kit of walls, crates and furniture under a half."""
+    """Above this share of parts among the candidates, every turn is matched. Printer parts reach 0.8, and
+    a kit of walls, crates and furniture KIT."""
+    among_parts: float = 0.4
+    """The weight that the turns' log-odds then keep. Boxy things such as cameras pass for parts too."""
 
     def __post_init__(self) -> None:
         check_ranges(self, hopeless=80.0)
+
+
+@dataclass(frozen=True)
+class Ramp:
+    """0 up to `low`, and 1 from `high` on."""
+
+    low: float
+    high: float
+
+    def __post_init__(self) -> None:
+        if self.low >= self.high:
+            raise ValueError(f"a ramp falls from {self.low} to {self.high}")
+
+    def __call__(self, value: float) -> float:
+        return min(max((value - self.low) / (self.high - self.low), 0), 1)
+
+
+@dataclass(frozen=True)
+class Familiarity:
+    """Whether a sketch's category can be trusted: only if the network knows its kind or the library's.
+
+    It puts things of an unknown kind into known ones at random, so there the shape alone ranks better.
+    """
+
+    known_length: float = 0.8
+    """A model's category embedding is this long if its kind is plain. A machine part's never is."""
+    library: Ramp = Ramp(0.35, 0.6)
+    """Of the share of such models. It is 0.7 for the benchmark, and under 0.3 with its kinds held out."""
+    sketch: Ramp = Ramp(0.45, 0.65)
+    """Of a sketch's cosine with its nearest prototype: about 0.58 for a known kind, and 0.4 for another."""
+    prior: float = 8.0
+    """In a familiar library, a category's log-odds for each unit of its best model's cosine with it."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.prior <= 16:
+            raise ValueError(f"the prior is {self.prior}")
 
 
 @dataclass(frozen=True)
@@ -132,6 +172,11 @@ class Blend:
     """What that gains with the fourth power of the best candidate's lead over the mean. A sketch that is
     plainly of a kind then finds that kind before things that only share an outline with it. With a lower
     power, a kind that the network does not know is found less often."""
+
+    def towards(self, other: Blend, share: float) -> Blend:
+        """That share of the way to another, in steps of an eighth, since a scorer keeps each blend."""
+        share = round(8 * share) / 8
+        return Blend(*(a + share * (b - a) for a, b in zip(astuple(self), astuple(other), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -181,6 +226,7 @@ class FastRecipe:
     """Holds 0 to 0.42, which only a view with a handful of words exceeds."""
     matching: Matching = Matching()
     turns: Turns = Turns()
+    familiarity: Familiarity = Familiarity()
     scans: Scans = Scans()
     example_views: tuple[int, ...] = (4, 0, 1, 6, 9, 12)
     """Of an example model: two sides and four raised views, all under its likeliest up."""
@@ -195,6 +241,10 @@ class FastRecipe:
         category=0.6,
         contrast=10.0,
     )
+    unfamiliar: Blend = Blend(
+        outline=0.5, shape=0.15, exact=6.0, words=0.3, neighbours=0.0, proportions=0.0, category=0.0
+    )
+    """For a sketch whose category cannot be trusted."""
     air: Blend = Blend(outline=0.3, shape=2.0, exact=2.6, words=0.0, neighbours=0.3, proportions=0.5)
     example: Blend = Blend(outline=1.0, shape=1.0, exact=2.0, words=0.1, neighbours=0.2, proportions=2.0)
     text_weight: float = 1.5

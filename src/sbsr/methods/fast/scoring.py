@@ -42,6 +42,8 @@ class QueryVectors(NamedTuple):
     """The signature, if the query is a model."""
     quarters: NDArray[np.int32] = AS_DRAWN
     """A sketch's anticlockwise turn in each view. If there are several, a model need match only one."""
+    expected: Floats | None = None
+    """The category under a prior from the candidates. It ranks them, but says nothing of how close any is."""
 
 
 class Evidence(NamedTuple):
@@ -50,8 +52,6 @@ class Evidence(NamedTuple):
     total: Floats
     likeness: Floats
     """The cosine with its closest views, or 0 off the shortlist."""
-    category: Floats
-    """The product of its category embedding with the direction of the query's."""
 
 
 class _Columns(NamedTuple):
@@ -91,7 +91,8 @@ class Scorer:
         kernels.score_models(
             *self._columns(candidates)[:4],
             candidates.places,
-            *query[:5],
+            query.category if query.expected is None else query.expected,
+            *query[1:5],
             len(query.quarters) > 1,
             weights,
             shortlisted,
@@ -102,7 +103,7 @@ class Scorer:
         )
         if query.example is not None:
             self._fields.occupancy.add_scores(query.example, candidates, scores[1], scores[0])
-        return Evidence(scores[0], scores[1], scores[2])
+        return Evidence(scores[0], scores[1])
 
     def views(self, query: QueryVectors, candidates: Candidates[Arrays], positions: Positions) -> list[View]:
         """For each of those candidates, its view that is most like the query's first, or any of its turns."""
