@@ -126,7 +126,7 @@ def train(
     while replay.seen < min(steps * fresh, 200):  # A run that was already done has none to project with.
         replay.refresh()
     if start:
-        _average(model, start, [_norm_batch(replay, schedule) for _ in range(NORM_BATCHES)])
+        average(model, start, [_norm_batch(replay, schedule) for _ in range(NORM_BATCHES)])
     projection = instance_projection(model, replay)
     return model.cpu().export(*projection, material.names)
 
@@ -136,7 +136,7 @@ def _norm_batch(replay: Replay, schedule: Schedule) -> Tensor:
 
 
 @torch.no_grad()
-def _average(model: Model, start: Arrays, batches: list[Tensor]) -> None:
+def average(model: Model, start: Arrays, batches: list[Tensor]) -> None:
     """A short run ends with noise of its own, so the mean of its first and last weights beats either."""
     known = len(start["prototypes"])
     begun = Model.from_exported(start, len(model.proxies)).to(model.proxies.device)

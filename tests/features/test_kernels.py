@@ -156,8 +156,11 @@ def test_an_encoding_is_the_stages_in_turn():
         * assets["idf"]
     )
     own, instance = unit_rows((network(maps) + network(mirrored(maps)))[:256].reshape(2, -1))
-    odds = np.exp(26.0 * assets["prototypes"] @ own)
-    expected = 0.25 * own + 0.75 * odds / odds.sum() @ assets["prototypes"], instance[None], unit_rows(bag)
+    for prior in None, np.linspace(-8, 0, len(assets["prototypes"]), dtype=np.float32):
+        odds = np.exp(26.0 * assets["prototypes"] @ own + (0 if prior is None else prior))
+        attracted = 0.25 * own + 0.75 * odds / odds.sum() @ assets["prototypes"]
+        np.testing.assert_allclose(encoder.attracted(own, prior), attracted, atol=1e-5)
+    expected = own, instance[None], unit_rows(bag)
     *embeddings, (outputs, words) = encoder.encode(pixels)
     np.testing.assert_allclose(outputs, (network(maps) + network(mirrored(maps))) / 2, atol=1e-5)
     for found, wanted in zip([*embeddings, words], expected, strict=True):

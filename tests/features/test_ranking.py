@@ -53,7 +53,7 @@ def test_scoring(views, measures, shortlisted, quarters):
     kept = {name: array[eligible] for name, array in arrays.items()}
     shares, prior = (
         rng.dirichlet([1] * views).astype(np.float32),
-        rng.permutation(len(candidates)).astype(np.float32) / 4,
+        rng.permutation(len(candidates)).astype(np.float32) / 40,
     )
     blend = Blend(0.2, 0.5, 6, 0.3, 0.4, 2, category=0.6, contrast=800 * (views - 1))
     query = QueryVectors(
@@ -70,9 +70,8 @@ def test_scoring(views, measures, shortlisted, quarters):
         query, FAST.settings.matching, *decoded, kept["proportions"], shortlisted, prior
     )
     found = FAST.scorer.score(query, candidates, prior, shortlisted)
-    assert found.total == pytest.approx(scores, abs=0.01, rel=0.002)
+    assert found.total == pytest.approx(scores, abs=0.01)
     assert found.likeness == pytest.approx(likeness, abs=1e-5)
-    assert found.category == pytest.approx(decoded[0][:, :128] @ unit_rows(query.category), abs=0.005)
     order = top_k(found.total, 20)
     for view, best in zip(FAST.scorer.views(query, candidates, order), order, strict=True):
         number, row = candidates.places[best]
@@ -127,6 +126,20 @@ def test_cosines_of_many_rows():
     for outside in (0, 1), (1, 0), (0, -1):
         with pytest.raises(ValueError, match="shape"):
             column.cosines(places + np.int32(outside), query, products)
+
+
+@pytest.mark.usefixtures("every_level")
+@pytest.mark.parametrize("asked", [0, 5])
+def test_a_survey_of_the_first_numbers(asked):
+    rng = np.random.default_rng(asked)
+    codes, queries = rng.integers(128, size=(5000, 1, 256), dtype=np.uint8), rng.normal(0, 0.1, (asked, 128))
+    eligible, queries = rng.random(5000) < 0.9, queries.astype(np.float32)
+    candidates = Candidates([{"summary": codes}], [eligible])
+    lengths, peaks = np.empty(len(candidates), np.float32), np.empty(asked, np.float32)
+    SUMMARY.column(candidates).survey(candidates.places, queries, lengths, peaks)
+    rows = SUMMARY.decode(codes[eligible, 0, :128])
+    assert lengths == pytest.approx(np.linalg.norm(rows, axis=1), abs=1e-5)
+    assert peaks == pytest.approx((rows @ exact_in_bytes(queries).T).max(axis=0), abs=1e-5)
 
 
 def test_confidences_are_logistic_and_then_smoothed():

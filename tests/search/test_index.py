@@ -99,7 +99,7 @@ def test_the_index_is_a_container(index):
     with pytest.raises(dataclasses.FrozenInstanceError):
         index.search(index["1"])[0].score = 0
     info = index.info()
-    assert (info.method, info.models, info.segments, info.format_version) == ("toy", 2, 1, 4)
+    assert (info.method, info.models, info.segments, info.format_version) == ("toy", 2, 1, 5)
 
 
 def test_a_closed_index_says_so_and_holds_no_files(index):

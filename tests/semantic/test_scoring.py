@@ -57,14 +57,12 @@ def search(candidates, read, said=None, look=None):
 def test_a_traced_model_stays_on_the_first_page_whatever_it_is_taken_to_mean():
     meanings, likeness = np.arange(50, dtype=np.float32), np.full(50, 0.7, np.float32)
     likeness[1] = 0.3
-    order = top_k(
-        fused(meanings, 10, Evidence(-meanings / 100, likeness, likeness), 20, Fusion()), 10
-    ).tolist()
+    order = top_k(fused(meanings, 10, Evidence(-meanings / 100, likeness), 20, Fusion()), 10).tolist()
     assert order[:6] == [49, 48, 47, 46, 45, 44] and {0, 2} <= set(order) and 1 not in order
 
 
 def test_a_meaning_that_fits_nothing_well_leaves_the_order_to_the_shape():
-    shaped, meanings = Evidence(np.float32([0.2, 0]), *np.zeros((2, 2), np.float32)), np.float32([-0.5, 0])
+    shaped, meanings = Evidence(np.float32([0.2, 0]), np.zeros(2, np.float32)), np.float32([-0.5, 0])
     assert fused(meanings + 8, 10, shaped, 20, Fusion()).argmax() == 1
     assert fused(meanings + 1, 10, shaped, 20, Fusion()).argmax() == 0
 
@@ -96,6 +94,14 @@ def test_words_that_fit_a_drawing_keep_its_kind_and_others_overrule_it(drawn, sa
     assert (
         held[search(library(meaning=anchors(*held)), reading(**{drawn: 1}), words).values.argmax()] == first
     )
+
+
+def test_words_that_fit_a_drawing_sink_the_models_that_do_not_fit_them():
+    candidates = library(meaning=anchors("streetlight", "tablelamp", "palm_tree"))
+    read = reading(streetlight=0.65, palm_tree=0.35)
+    lamp = unit_rows(anchors("streetlight", "tablelamp", "floor_lamp").sum(axis=0))
+    assert top_k(search(candidates, read).values, 3).tolist() == [0, 2, 1]
+    assert top_k(search(candidates, read, lamp).values, 3).tolist() == [0, 1, 2]
 
 
 def test_of_two_models_that_are_otherwise_equal_the_one_that_looks_like_the_sketch_leads():

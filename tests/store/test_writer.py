@@ -161,7 +161,7 @@ def test_foreign_files_in_an_index_are_kept(index):
 
 def test_the_manifest_is_json_after_its_first_line(index):
     title, body = read_manifest(index.path).split(b"\n", 1)
-    assert title.startswith(b"sbsr-index 4 ") and json.loads(body)["method"] == "toy"
+    assert title.startswith(b"sbsr-index 5 ") and json.loads(body)["method"] == "toy"
 
 
 def test_any_number_of_signatures_survives_flushes_commits_and_merges(index):

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from sbsr.features.canvas import ink_of
 from sbsr.methods.fast import Fast
 from tests import stand_in
 from tests.indexes import write_shapes
-from training import augmentation
+from training import augmentation, network
 from training.fine_tuning import own_material
 from training.losses import SETTINGS, losses
 from training.material import Material, public_material
@@ -103,6 +104,23 @@ def test_restored_norms_leave_the_blocks_as_they_were():
         before = model.blocks(roots)
         model.restore_norms(roots)
         assert model.training and (model.blocks(roots) - before).norm() < 0.05 * before.norm()
+
+
+def test_a_continued_run_ends_halfway_between_its_start_and_its_last_step():
+    known = len(FAST.category_names)
+    roots = torch.tensor(np.array([galif.quarter_turned(RESPONSES, n) for n in range(4)] * 8)).sqrt()
+    model = Model.from_exported(FAST.assets, known + 1)
+    model.restore_norms(roots)
+    with torch.no_grad():
+        model.blocks[1].weight *= 5  # Which its norm undoes.
+        model.blocks[2].norm.bias += 1
+    before = deepcopy(model)
+    network.average(model, FAST.assets, [roots])
+    assert torch.allclose(model.blocks[1].weight, before.blocks[1].weight / 5, atol=1e-6)
+    assert torch.allclose(model.blocks[2].norm.bias, before.blocks[2].norm.bias - 0.5, atol=1e-4)
+    assert torch.cosine_similarity(model.proxies, before.proxies).min() > 0.999
+    with torch.no_grad():  # The norms' statistics are those of the averaged weights.
+        assert torch.allclose(model.eval().blocks[:4](roots), model.train().blocks[:4](roots), atol=0.02)
 
 
 def output_of(script, *arguments):

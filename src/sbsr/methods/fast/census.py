@@ -31,7 +31,7 @@ def take_census(
     compared = directions if settings.prior and len(candidates) <= MOST_FOR_PRIOR else directions[:0]
     lengths, presences = np.empty(len(candidates), np.float32), np.empty(len(compared), np.float32)
     summary.column(candidates).survey(candidates.places, compared, lengths, presences)
-    familiarity = settings.library(np.count_nonzero(lengths >= settings.known_length) / len(lengths))
+    familiarity = settings.library(float((lengths >= settings.known_length).mean()))
     prior = familiarity * settings.prior * (presences - presences.max()) if len(compared) else None
     if part is None:
         return Census(False, familiarity, prior)

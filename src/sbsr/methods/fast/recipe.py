@@ -73,7 +73,7 @@ class Matching:
 
 @dataclass(frozen=True)
 class Turns:
-    """Which quarter turns of a sketch are searched with. """
+    """Which quarter turns of a sketch are searched with."""
 
     sure: float = 1.5
     """With these log-odds of being upright a sketch is taken as it is, which saves three passes of the

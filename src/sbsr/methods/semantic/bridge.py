@@ -59,8 +59,7 @@ class Bridge:
     def of_model(self, pooled: Floats, category: Floats) -> Floats:
         """The unit vector that an index keeps, from the look of a model's views."""
         settings = self._settings
-        odds = settings.inverse_temperature * np.vecdot(self.anchors, pooled)
-        kinds = softmax(odds + settings.shape_inverse_temperature * (self._prototypes @ category))
+        kinds = self._kinds(self.anchors, pooled, settings.shape_inverse_temperature * category)
         words, anchors = unit_rows(self._nearest_words(pooled)), np.einsum("c,ck", kinds, self.anchors)
         return unit_rows(pooled + settings.word_share * words + settings.anchor_share * anchors)
 
@@ -97,11 +96,16 @@ class Bridge:
     def of_drawn(self, own: Floats, category: Floats) -> Reading:
         """From a sketch's look. It is shorter when it is in doubt."""
         settings = self._settings
-        odds = settings.category_inverse_temperature * (self._prototypes @ category)
-        odds += settings.inverse_temperature * np.vecdot(self._discriminants, own)
-        kinds = (1 - settings.listed_share) * softmax(odds)
+        kinds = self._kinds(self._discriminants, own, settings.category_inverse_temperature * category)
+        kinds *= 1 - settings.listed_share
         rest = settings.listed_share * self._nearest_words(own) + settings.own_share * own
         return Reading(np.einsum("c,ck", kinds, self.anchors) + rest, kinds)
+
+    def _kinds(self, looks: Floats, look: Floats, category: Floats) -> Floats:
+        """The probability of each category, by how it looks and by the small network's weighted embedding."""
+        return softmax(
+            self._settings.inverse_temperature * np.vecdot(looks, look) + self._prototypes @ category
+        )
 
     def _nearest_words(self, vector: Floats) -> Floats:
         probabilities = softmax(self._settings.inverse_temperature * np.vecdot(self._words, vector))

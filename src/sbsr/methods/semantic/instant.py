@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -123,13 +123,17 @@ class Instant(Method[Arrays], Embedder):
             return uncrowded(cosines, settings.crowding)
 
         likely = towards_present(reading, self.bridge.anchors, candidates, self.meaning, settings.presence)
-        meanings, misfit = reranked(self.meaning.cosines(weight * likely, candidates)), None
-        spoken = None if said is None else self.meaning.cosines(said, candidates)
-        if said is not None and spoken is not None and spoken.max() >= settings.least_text:
+        meanings = reranked(self.meaning.cosines(weight * likely, candidates))
+        misfit = by_words = None
+        if (
+            said is not None
+            and (spoken := self.meaning.cosines(said, candidates)).max() >= settings.least_text
+        ):
             fits = reranked(spoken)
             shortfalls = settings.fitting * self.bridge.narrowness(said) * fits.max() - fits
+            by_words = partial(self._text_confidences, spoken)
             if shortfalls[meanings.argmax()] > 0:
-                return self._overruled(vectors, fits, spoken, candidates)
+                return self._overruled(vectors, fits, by_words, candidates)
             misfit = -2 * settings.weights.text * shortfalls.clip(0)
         if isinstance(content, Sketch):
             evidence = scorer.score(vectors, candidates, misfit)
@@ -143,24 +147,28 @@ class Instant(Method[Arrays], Embedder):
         example = isinstance(content, Mapping)
 
         def confidences(at: Positions) -> Floats:
-            if spoken is not None and misfit is not None:
-                return settings.confidences.text(spoken[at])
             # Without the prior, by which any library would seem to hold what was drawn.
             cosines = self.meaning.cosines(reading.meaning / length, candidates, at)
             return settings.confidences.of_hits(example, length, cosines, evidence.likeness[at])
 
-        return Scores(scores, partial(scorer.views, vectors, candidates), confidences)
+        return Scores(scores, partial(scorer.views, vectors, candidates), by_words or confidences)
 
     def _overruled(
-        self, vectors: QueryVectors, fits: Floats, spoken: Floats, candidates: Candidates[Arrays]
+        self,
+        vectors: QueryVectors,
+        fits: Floats,
+        confidences: Callable[[Positions], Floats],
+        candidates: Candidates[Arrays],
     ) -> Scores:
         """For words that contradict the query: they give the category, and it only the instance."""
         settings, scorer = self.settings, self.fast.scorer
         blend = replace(vectors.blend, neighbours=0)
-        vectors = vectors._replace(category=np.zeros_like(vectors.category), blend=blend)
+        vectors = vectors._replace(category=np.zeros_like(vectors.category), expected=None, blend=blend)
         scores = scorer.score(vectors, candidates, settings.weights.text * fits).total
-        views = partial(scorer.views, vectors, candidates)
-        return Scores(scores, views, lambda at: settings.confidences.text(spoken[at]))
+        return Scores(scores, partial(scorer.views, vectors, candidates), confidences)
+
+    def _text_confidences(self, cosines: Floats, at: Positions) -> Floats:
+        return self.settings.confidences.text(cosines[at])
 
     def _of_text(self, text: str | None) -> Floats | None:
         """The meaning of a listed word, or else of a category that the small network knows."""

@@ -41,7 +41,7 @@ class Semantic(Method[Arrays], Embedder, Routed, PhotoDetector, Downloading):
 
     name = "semantic"
     capabilities = Instant.capabilities | {"photo"}
-    revision = 3
+    revision = 4
     segment_rows = Fast.segment_rows
 
     def __init__(self, recipe: Mapping[str, Any], assets: Arrays) -> None:

@@ -1,9 +1,11 @@
 """Scoring models by what they mean, and joining that with `fast`'s score."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
-from sbsr.methods.candidates import Candidates, top_k
+from sbsr.methods.candidates import Candidates, Positions, top_k
 from sbsr.methods.fast.codes import Field
 from sbsr.methods.fast.encoder import Floats
 from sbsr.methods.fast.scoring import Evidence
@@ -38,7 +40,21 @@ def diffused(
 
     A model that is hard to recognise then rises with its like. None of them falls below the other models.
     """
-    chosen = top_k(scores, settings.candidates)
+    chosen = np.sort(top_k(scores, settings.candidates))
+    graph = partial(_graph, chosen, candidates, meanings, summaries, settings)
+    links = candidates.cached((meanings, settings), graph) if len(chosen) == len(scores) else graph()
+    own = shared = scores[chosen].astype(np.float64)
+    for _ in range(settings.steps):
+        shared = (1 - settings.alpha) * own + settings.alpha * (links @ shared)
+    result = scores.copy()
+    result[chosen] = shared
+    return result
+
+
+def _graph(
+    chosen: Positions, candidates: Candidates[Arrays], meanings: Field, summaries: Field, settings: Diffusion
+) -> NDArray[np.float64]:
+    """A row for each of the chosen, with the share that it takes from each mutual neighbour."""
     places = candidates.places[chosen].tolist()
 
     def products(field: Field, start: int = 0) -> NDArray[np.float64]:
@@ -48,18 +64,17 @@ def diffused(
         whole: NDArray[np.float64] = np.vecdot(codes[:, None], codes).astype(np.float64)
         return whole / field.code.gain**2
 
-    likeness = products(meanings) + settings.shape_weight * products(summaries, summaries.length // 2)
+    likeness = products(meanings)
+    if settings.shape_weight:
+        likeness += settings.shape_weight * products(summaries, summaries.length // 2)
     place = max(len(chosen) - settings.neighbours - 1, 0)
     near = likeness >= np.partition(likeness, place, axis=1)[:, place, None]
     # Cubed affinities, as is usual for diffusion, let the closest neighbours count most.
-    links = np.power(likeness.clip(1e-5), 3, out=np.eye(len(chosen)), where=near & near.T)
+    links: NDArray[np.float64] = np.power(
+        likeness.clip(1e-5), 3, out=np.eye(len(chosen)), where=near & near.T
+    )
     links /= links.sum(axis=1, keepdims=True)
-    own = shared = scores[chosen].astype(np.float64)
-    for _ in range(settings.steps):
-        shared = (1 - settings.alpha) * own + settings.alpha * (links @ shared)
-    result = scores.copy()
-    result[chosen] = shared
-    return result
+    return links
 
 
 def uncrowded(scores: Floats, settings: Crowding) -> Floats:
