@@ -90,7 +90,7 @@ class Turns:
     """From this cosine with the prototype of machine parts, a model is taken for one."""
     parts: float = 0.65
     """Above this share of parts among the candidates, every turn is matched. Printer parts reach 0.8, and
-    a kit of walls, crates and furniture KIT."""
+    a kit of walls, crates and furniture a quarter."""
     among_parts: float = 0.4
     """The weight that the turns' log-odds then keep. Boxy things such as cameras pass for parts too."""
 
