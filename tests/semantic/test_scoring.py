@@ -73,7 +73,7 @@ def test_meanings_count_less_only_in_a_crowd():
         assert (uncrowded(scores, Crowding()) == scores).all()
     drawn = uncrowded(crowd, Crowding())
     assert (
-        drawn[:384] == pytest.approx(0.9 - 0.1 * (0.9 - crowd[:384])) and (drawn[384:] == crowd[384:]).all()
+        drawn[:384] == pytest.approx(0.9 - 0.01 * (0.9 - crowd[:384])) and (drawn[384:] == crowd[384:]).all()
     )
 
 

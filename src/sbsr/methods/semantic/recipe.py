@@ -98,7 +98,8 @@ class Crowding:
     """Up to here they count in full. Three in four of the benchmark's sketches are below it."""
     uniform: float = 0.55
     """From here on they count least. Among the models of one benchmark class it is 0.5 to 0.7."""
-    least: float = 0.1
+    least: float = 0.01
+    """Enough to break ties. At 0.1 a drawing finds the very model within its class a little less often."""
     prior: int = 10
     """So many unrelated models are imagined, since a few alike are no crowd."""
 
