@@ -54,7 +54,9 @@ def test_hits_tell_the_route_that_was_chosen(index, built):
 
 
 def test_strokes_in_the_air_are_searched_and_indexed(old, tmp_path_factory):
-    ring, hook = (Sketch3D.from_strokes([np.random.default_rng(n).normal(size=(9, 3))]) for n in (1, 2))
+    angles = np.linspace(0, 2 * np.pi, 40)
+    ring = Sketch3D.from_strokes([np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])])
+    hook = Sketch3D.from_strokes([[(0, 0, 0), (9, 0, 0), (9, 5, 0), (7, 5, 2)]])
     old.upgrade(stand_in.semantic(tmp_path_factory.mktemp("model")))
     old.add(ring, id="ring")
     old.add(hook, id="hook")
