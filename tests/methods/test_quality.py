@@ -20,7 +20,7 @@ def test_fast_finds_the_class_of_real_sketches(data, tmp_path):
         [listed[model_key(hit.path.stem)] for hit in hits] for hits in index.search_many(sketches, len(index))
     ]
     scores = score(np.array(classes) == [[sketch.parent.name] for sketch in sketches])
-    # Two standard errors below 0.751 and 0.641, which it reaches.
-    assert scores.nn > 0.722 and scores.ft > 0.615
+    # Two standard errors below 0.760 and 0.657, which it reaches.
+    assert scores.nn > 0.731 and scores.ft > 0.631
     named = [listed[model_key(index.search(text=name, k=1)[0].path.stem)] == name for name in members]
     assert np.mean(named) > 0.8

@@ -77,7 +77,7 @@ class Turns:
 
     sure: float = 1.5
     """With these log-odds of being upright a sketch is taken as it is, which saves three passes of the
-    network or more. Three in four of people's sketches have them, and under a tenth when turned."""
+    network or more. Seven in ten of people's sketches have them, and under a tenth when turned."""
     as_drawn: float = 2.5
     """The prior log-odds: most sketches are the right way up."""
     upright: float = 0.5
