@@ -233,13 +233,15 @@ void viewpoints(const Kernels& kernels, const Column& instances, const Column& p
 void score_models(const Kernels& kernels, const Column& summaries, const Column& instances, const Column& bags,
                   const Column& proportions, const Place* places, size_t count, const Query& query,
                   const Weights& weights, size_t shortlisted, float lookahead, const float* prior, const uint8_t* preferred,
-                  float* scores, float* likeness, float* categories) {
+                  float* scores, float* likeness) {
     // The query is rounded at the greater weight, since scaling its products up would scale the rounding too.
     const float outline = weights.at("outline"), scanned = std::max(outline, lookahead), cut = scanned > 0 ? 1 - outline / scanned : 0;
     float* keys = likeness;  // which is free until the second round
-    scan(kernels, summaries, places, count, summary_of(query, instances.length, scanned).data(), cut, scores, keys, categories);
+    std::vector<float> categories(count);
+    scan(kernels, summaries, places, count, summary_of(query, instances.length, scanned).data(), cut, scores, keys,
+         categories.data());
     const float length = std::sqrt(std::inner_product(query.category, query.category + instances.length, query.category, 0.f));
-    const float contrast = weights.at("contrast"), lead = contrast ? length * lead_of(categories, count) : 0;
+    const float contrast = weights.at("contrast"), lead = contrast ? length * lead_of(categories.data(), count) : 0;
     const float category = weights.at("category") + contrast * std::pow(lead, 4.f);
     // The scan has counted the category once. A prior grows with it, so that words can still overrule it.
     for (size_t i = 0; (prior || category != 1) && i < count; i++) {

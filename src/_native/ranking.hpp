@@ -59,10 +59,9 @@ void viewpoints(const Kernels& kernels, const Column& instances, const Column& p
 // if that is above 1. Any `preferred` places are shortlisted first.
 // The pooled instance embedding has the weight `lookahead` in choosing the shortlist, if that is above its own.
 // `likeness` is the cosine with the closest views, or 0 off the shortlist.
-// `categories` is the product of each category embedding with the direction of the query's.
 void score_models(const Kernels& kernels, const Column& summaries, const Column& instances, const Column& bags,
                   const Column& proportions, const Place* places, size_t count, const Query& query,
                   const Weights& weights, size_t shortlisted, float lookahead, const float* prior, const uint8_t* preferred,
-                  float* scores, float* likeness, float* categories);
+                  float* scores, float* likeness);
 
 }  // namespace sbsr

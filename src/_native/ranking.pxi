@@ -34,7 +34,7 @@ cdef extern from "ranking.hpp" namespace "sbsr" nogil:
     void c_choose "sbsr::choose"(const float*, size_t, size_t, int64_t*) except +
     void c_score_models "sbsr::score_models"(
         const Kernels&, const CColumn&, const CColumn&, const CColumn&, const CColumn&, const Place*, size_t,
-        const Query&, const cpp_map[string, float]&, size_t, float, const float*, const uint8_t*, float*, float*, float*
+        const Query&, const cpp_map[string, float]&, size_t, float, const float*, const uint8_t*, float*, float*
     ) except +
 
 
@@ -183,13 +183,13 @@ def score_models(
     const uint8_t[::1] preferred,
     float[:, ::1] scores,
 ):
-    """Fills `scores` with rows of scores, of likenesses and of products of categories."""
+    """Fills `scores` with a row of scores and one of likenesses."""
     summaries.require_codes(2 * category.shape[0])
     instances.require_codes(category.shape[0])
     bags.require_codes(words.shape[0])
     require(views.shape[0] == shares.shape[0] > 0 and views.shape[1] == category.shape[0])
     require(instances.column.views == bags.column.views and 4 * measures.shape[0] <= proportions.column.length)
-    require(places.shape[1] == 2 and scores.shape[0] == 3 and scores.shape[1] == places.shape[0])
+    require(places.shape[1] == 2 and scores.shape[0] == 2 and scores.shape[1] == places.shape[0])
     require(prior is None or prior.shape[0] == places.shape[0])
     require(preferred is None or preferred.shape[0] == places.shape[0])
     cdef const float* before = NULL
@@ -206,5 +206,4 @@ def score_models(
         c_score_models(
             kernels[0], summaries.column, instances.column, bags.column, proportions.column, <Place*>&places[0, 0],
             places.shape[0], query, weights.values, shortlisted, lookahead, before, first, &scores[0, 0], &scores[1, 0],
-            &scores[2, 0],
         )

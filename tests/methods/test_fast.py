@@ -10,6 +10,7 @@ from sbsr import Index, Sketch, Sketch3D, StoreError, UsageError, demo
 from sbsr.inputs.meshes import Geometry
 from sbsr.methods import Candidates
 from sbsr.methods.fast import Fast, FastRecipe
+from sbsr.methods.fast.recipe import Turns
 from sbsr.methods.stored import shipped_arrays
 from sbsr.render.upright import AXES
 from sbsr.shapes.everyday import FAMILIES
@@ -77,7 +78,7 @@ def test_a_part_is_found_at_every_turn_of_its_drawing(tmp_path):
 def test_only_among_parts_is_a_plainly_upright_drawing_tried_at_every_turn():
     fast, rng = Fast.shipped(), np.random.default_rng(0)
 
-    def turns(makers):
+    def turns(makers, fast=fast):
         solids = [make(rng) for make in makers]
         signatures = [fast.signature(Geometry(s.vertices, s.faces.astype(np.int32))) for s in solids]
         return fast.encode_query(CHAIR, Candidates([fast.pack(signatures)], [np.ones(len(solids), bool)]))
@@ -86,6 +87,9 @@ def test_only_among_parts_is_a_plainly_upright_drawing_tried_at_every_turn():
     among_parts, among_furniture = turns(parts), turns([parts[0], FAMILIES["chair"], FAMILIES["table"]])
     assert among_furniture.quarters.tolist() == [0]
     assert sorted(among_parts.quarters) == [0, 1, 2, 3] and among_parts.quarters[0] == 0
+    in_full = Fast.from_assets(shipped_arrays("fast"), FastRecipe(turns=Turns(among_parts=1)))
+    tempered = turns(parts, in_full).shares ** Turns.among_parts
+    assert among_parts.shares == pytest.approx(tempered / tempered.sum(), rel=1e-4)
 
 
 def test_a_name_overrules_a_drawing_that_is_plainly_of_another_kind(tmp_path):

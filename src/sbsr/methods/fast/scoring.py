@@ -86,7 +86,7 @@ class Scorer:
             weights = self._weights[query.blend] = kernels.Weights(
                 asdict(query.blend) | asdict(self._matching)
             )
-        scores = np.empty((3, len(candidates)), np.float32)
+        scores = np.empty((2, len(candidates)), np.float32)
         shortlisted = shortlisted or shortlist_size(len(candidates))
         kernels.score_models(
             *self._columns(candidates)[:4],
