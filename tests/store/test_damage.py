@@ -1,8 +1,12 @@
+import json
+
 import pytest
 
 from sbsr import Index, StoreError
 from sbsr.methods import METHODS, registry
 from sbsr.search import reader
+from sbsr.store.arrays import checksum
+from sbsr.store.manifest import FORMAT_VERSION
 from tests import toy
 
 
@@ -13,6 +17,18 @@ def everything(folder):
 
 def stored(index):
     return sorted(path for path in index.path.iterdir() if path.name != "writer.lock")
+
+
+@pytest.mark.parametrize("field", range(4))
+def test_a_reference_of_the_wrong_type_is_damage(index, field):
+    toy.put(index, [1, 2])
+    index.close()
+    manifest = json.loads((index.path / "manifest").read_bytes().partition(b"\n")[2])
+    manifest["segments"][0][0][field] = []
+    body = json.dumps(manifest).encode()
+    (index.path / "manifest").write_bytes(f"sbsr-index {FORMAT_VERSION} {checksum(body)}\n".encode() + body)
+    with pytest.raises(StoreError, match="damaged"):
+        Index.open(index.path)
 
 
 def test_any_changed_byte_is_refused_or_harmless(index):

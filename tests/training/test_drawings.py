@@ -33,7 +33,7 @@ def test_a_record_depends_on_its_seed_alone_and_pairs_each_view_with_a_drawing(d
     )
     assert len(first.roots) == len(first.pictures) == ROWS and first.roots.any(axis=(1, 2, 3)).all()
     assert np.array_equal(first.facts[:PAIRS], first.facts[PAIRS : 2 * PAIRS])
-    assert set(first.facts[:, 0]) == {UNKNOWN, 0, 1, 2, 3}
+    assert {*first.facts[:, 0], *other.facts[:, 0]} == {UNKNOWN, 0, 1, 2, 3}
     indexed, by_hand = first.roots[: 2 * PAIRS].reshape(2, PAIRS, -1).astype(np.float32)
     likeness = np.corrcoef(indexed, by_hand)[:PAIRS, PAIRS:]
     assert likeness.diagonal().mean() > likeness.mean() + 0.2

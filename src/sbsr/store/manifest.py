@@ -128,6 +128,8 @@ def _title(version: int, body: bytes) -> bytes:
 def _file_ref(name: str, size: int, header_size: int, header_checksum: str) -> FileRef:
     if not re.fullmatch(DATA_FILE, name):
         raise ValueError(f"{name!r} is not a file of an index")
+    if (type(size), type(header_size), type(header_checksum)) != (int, int, str):
+        raise TypeError(f"{name} has no valid sizes and checksum")
     return FileRef(name, size, header_size, header_checksum)
 
 
